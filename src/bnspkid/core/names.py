@@ -2,23 +2,27 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import lru_cache
 
 _ANONYMOUS = re.compile(
     r"(?i)(speaker|spk|spkr|locuteur|inconnue?|unknown|voice|s|l)[ _#-]*\d+|(.*_)?spk\d+"
-    r"|inconnu_.*|.*speaker#\d+.*|inconnue?|unknown|\d+|speaker[ _][a-z]"
+    r"|inconnu_.*|.*speaker#\d+.*|inconnue?|unknown|\d+|(speaker|spk|spkr|locuteur)[ _#-]*[a-z]"
+    r"|(speaker|spk|spkr)[ _#-]+[a-z]{2}"
 )
+# Unicode takes no accent off these letters.
+_STROKED = str.maketrans(dict(zip("øłđðħıŧæœþ", [*"olddhit", "ae", "oe", "th"], strict=True)))
 
 
 @dataclass(frozen=True, slots=True)
 class Person:
-    """An entry of a name list."""
+    """Somebody who may speak or be spoken of."""
 
     name: str
     aliases: tuple[str, ...] = ()
+    fields: Mapping[str, str] = field(default_factory=dict, hash=False)  # such as role and party
 
 
 def anonymous(number: int) -> str:
@@ -47,7 +51,7 @@ def name_key(name: str) -> str:
     True
     """
     plain = re.sub("[\u0300-\u036f'’ʼ]", "", unicodedata.normalize("NFKD", name.casefold()))
-    return " ".join(re.sub(r"[-_.,‐‑–]", " ", plain).split())
+    return " ".join(re.sub(r"[-_.,‐‑–]", " ", plain.translate(_STROKED)).split())
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 from typing import Protocol
 
 from numpy.typing import NDArray
 
 from bnspkid.core.audio import Audio, Recording
 from bnspkid.core.names import Person
+from bnspkid.core.people import Directory
 from bnspkid.core.result import Evidence
 from bnspkid.core.timeline import Caption, Turn, Word
 
@@ -18,6 +21,15 @@ Model = Mapping[str, NDArray]
 class Transcript:
     words: tuple[Word, ...]
     language: str | None
+    notes: tuple[str, ...] = ()  # what the user should know of how it was made
+
+
+@dataclass(frozen=True)
+class Screen:
+    """What was read off a video's picture."""
+
+    captions: tuple[Caption, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -28,14 +40,24 @@ class Case:
     words: tuple[Word, ...] = ()  # in spoken order, each with its speaker
     language: str | None = None  # ISO 639-1
     people: tuple[Person, ...] | None = None  # the closed list, if there is one
-    known: tuple[str, ...] = ()  # spellings to trust: the gallery's and earlier sources' names
+    known: tuple[str, ...] = ()  # attested spellings: the gallery's and the screen's
     captions: tuple[Caption, ...] = ()
     genders: Mapping[str, str] = field(default_factory=dict)  # label to "female" or "male"
     recording: Recording | None = None
     recognised: bool = False  # the words are our recognizer's, so their spelling is a guess
+    hints: tuple[Person, ...] = ()  # people who are likely to speak; they shut nobody out
+    listened: bool = False  # the turns came with their sound, even if it is not at hand now
+
+    @cached_property
+    def directory(self) -> Directory:
+        return Directory(self.people, self.hints, self.known)
 
 
 class Diarizer(Protocol):
+    """A diarizer that embeds speech may also have `listen`, which takes the same arguments and
+    returns its `VoiceVectors` after the turns, so that nothing is embedded twice.
+    """
+
     def diarize(self, recording: Recording, *, speakers: int | None = None) -> Sequence[Turn]:
         """Return turns with any labels; `speakers` is their number if the user knows it."""
 
@@ -70,9 +92,17 @@ class Recognizer(Protocol):
         """Recognise the words inside the turns; `names` are likely to be said."""
 
 
+class ScreenReader(Protocol):
+    def read(self, path: Path, turns: Sequence[Turn]) -> Screen:
+        """Return the text that a file's picture shows; nothing, if it has no moving picture."""
+
+
 class Source(Protocol):
-    """A source may also have `languages`, the only ones whose words it can read, and
-    `recut(case) -> Case`, to part a speaker whom it knows to be two people before any is asked.
+    """Sources are peers: none sees another's evidence, so their order does not matter.
+
+    A source may also have `languages`, the only ones whose words it can read;
+    `spellings(case)`, the names whose spelling it attests; and `recut(case) -> Case`, to part a
+    speaker whom it knows to be two people. The last two are called before any source is asked.
     """
 
     def evidence(self, case: Case) -> Iterable[Evidence]:

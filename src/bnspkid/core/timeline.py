@@ -15,6 +15,10 @@ class Span:
     def duration(self) -> float:
         return self.end - self.start
 
+    @property
+    def middle(self) -> float:
+        return (self.start + self.end) / 2
+
 
 @dataclass(frozen=True, slots=True, order=True)
 class Turn(Span):
@@ -29,13 +33,18 @@ class Word(Span):
 
     text: str
     speaker: str | None = None
+    recognised: bool = False  # by our recognizer, so the spelling is a guess; else it was given
+    confidence: float | None = None  # the recogniser's, if it stated one
 
 
 @dataclass(frozen=True, slots=True, order=True)
 class Caption(Span):
-    """Text shown on screen; its lines are kept."""
+    """A line or a block of text shown on screen; its line breaks are kept."""
 
     text: str
+    box: tuple[float, ...] = ()  # left, top, right and bottom as shares of the picture, if known
+    confidence: float = 1.0  # that it was read rightly
+    picture: str = ""  # how it looked, as a JPEG in base64
 
 
 def speaking_time(turns: Iterable[Turn]) -> dict[str, float]:
@@ -77,6 +86,26 @@ def solo_turns(turns: Iterable[Turn]) -> tuple[Turn, ...]:
     """Return the parts of the turns where nobody else speaks."""
     solo = ((span, min(speakers)) for span, speakers in stretches(turns) if len(speakers) == 1)
     return join_turns(Turn(span.start, span.end, speaker) for span, speaker in solo)
+
+
+def common(spans: Iterable[Span], others: Iterable[Span]) -> list[Span]:
+    """Return the time that lies both in `spans` and in `others`.
+
+    >>> common([Span(0, 5)], [Span(1, 2), Span(4, 9)])
+    [Span(start=1, end=2), Span(start=4, end=5)]
+    """
+    return _covered_by({"ours", "theirs"}, spans, others)
+
+
+def without(spans: Iterable[Span], others: Iterable[Span]) -> list[Span]:
+    """Return the time that lies in `spans` but not in `others`."""
+    return _covered_by({"ours"}, spans, others)
+
+
+def _covered_by(sides: set[str], ours: Iterable[Span], theirs: Iterable[Span]) -> list[Span]:
+    turns = [Turn(s.start, s.end, "ours") for s in ours]
+    turns += [Turn(s.start, s.end, "theirs") for s in theirs]
+    return [span for span, present in stretches(turns) if present == sides]
 
 
 def clock(seconds: float) -> str:
