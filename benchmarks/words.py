@@ -29,10 +29,11 @@ from bnspkid.experiments.training.text_degradations import unpunctuated
 from bnspkid.fusion.decision import Fusion
 from bnspkid.pipeline.config import load_config
 from bnspkid.text.context.source import ContextSource
+from bnspkid.text.languages import FOLDER
 from bnspkid.text.name_list import NameList
 from bnspkid.text.tokens import tokenize
 
-PATTERNS = sorted((Path(__file__).parents[1] / "recipes/builtin-models/patterns").glob("*.yaml"))
+PATTERNS = sorted(FOLDER.glob("*/patterns.yaml"))
 RADIO = "en-npr-planet-money"
 KIN = {"en-cnn-ac360": "en-cnn-tonight-inferred"}  # the same channel's newscasts
 UNSEEN_WORDS = 150_000  # of each training source, which keeps seven trainings affordable

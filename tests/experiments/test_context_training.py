@@ -1,4 +1,3 @@
-from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -18,8 +17,8 @@ from bnspkid.fusion.decision import Fusion
 from bnspkid.text.context.forest import Forest
 from bnspkid.text.context.linear import hashed, sigmoid
 from bnspkid.text.context.source import ContextSource
+from bnspkid.text.languages import FOLDER
 
-SHIPPED_PATTERNS = Path(__file__).parents[2] / "recipes/builtin-models/patterns"
 GERMAN = """
 language: de
 rules:
@@ -118,7 +117,7 @@ def test_degrading_gives_every_fault_and_keeps_the_truth():
 
 @pytest.mark.parametrize("language", ["en", "fr"])
 def test_the_shipped_patterns_expand_fully(language):
-    patterns, random = Patterns(SHIPPED_PATTERNS / f"{language}.yaml"), Random(0)
+    patterns, random = Patterns(FOLDER / language / "patterns.yaml"), Random(0)
     for _ in range(300):
         script = patterns.show(["Ann Lee", "Bo van Ek"], ["It rains."], random)
         assert script

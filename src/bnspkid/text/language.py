@@ -4,32 +4,27 @@ import re
 from collections.abc import Sequence
 
 from bnspkid.core.timeline import Word
+from bnspkid.text.languages import LANGUAGES, language
 
-# Frequent in the language, and rare in its neighbours.
-_MARKERS = {
-    "en": {"the", "and", "you", "that", "this", "it", "to", "with", "i'm", "it's", "what", "from"}
-    | {"thank", "thanks", "have", "are", "our", "my", "hello", "good"},
-    "fr": {"et", "les", "vous", "est", "nous", "pour", "dans", "pas", "avec", "une", "c'est", "au"}
-    | {"merci", "bonjour", "bonsoir", "sur", "suis", "à"},
-}
-_LEAST_SHARE = 0.04
-_NAMES = {"english": "en", "eng": "en", "french": "fr", "français": "fr", "francais": "fr"}
-_NAMES |= {"fra": "fr", "fre": "fr"}
+_SAMPLED = 3000  # words, spread over the whole transcript
+_RENAMED = {"iw": "he", "jw": "jv"}  # CLD2 has two codes that ISO 639-1 withdrew
 
 
-def language_code(language: str) -> str:
+def language_code(name: str) -> str:
     """Write a language as ISO 639-1 does.
 
-    >>> language_code("fr-FR"), language_code("English")
-    ('fr', 'en')
+    >>> language_code("fr-FR"), language_code("English"), language_code("deu")
+    ('fr', 'en', 'de')
     """
-    code = re.split("[-_]", language.strip().casefold())[0]
-    return _NAMES.get(code, code)
+    code = re.split("[-_]", name.strip().casefold())[0]
+    return next((own for own in LANGUAGES if code in language(own).names), code)
 
 
 def guess_language(words: Sequence[Word]) -> str | None:
-    """Return "en" or "fr", or None for any other language."""
-    tokens = [word.text.casefold().replace("’", "'").strip('.,;:!?"') for word in words[:3000]]
-    counts = {code: sum(token in own for token in tokens) for code, own in _MARKERS.items()}
-    best = max(counts, key=counts.__getitem__)
-    return best if counts[best] > _LEAST_SHARE * len(tokens) else None
+    """Return the ISO 639-1 code of the main language, or None if the words don't tell."""
+    import pycld2
+
+    text = " ".join(word.text for word in words[:: len(words) // _SAMPLED + 1])
+    printable = "".join(filter(str.isprintable, text))
+    code = pycld2.detect(printable, isPlainText=True, bestEffort=True)[2][0][1].partition("-")[0]
+    return None if code in ("un", "xx") else _RENAMED.get(code, code)

@@ -8,8 +8,8 @@ from rapidfuzz import fuzz, process
 
 from bnspkid.core.names import Person
 from bnspkid.text.first_names import first_names
+from bnspkid.text.languages import other_forms
 from bnspkid.text.name_list import NameList
-from bnspkid.text.nicknames import other_forms
 from bnspkid.text.sounds import sound_distance
 from bnspkid.text.tokens import name_tokens
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from bnspkid.core.names import name_key
+from bnspkid.text.languages import language
 
 SENTENCE_ENDS = frozenset(".?")
 
@@ -19,10 +20,6 @@ _PIECE = re.compile(
 )
 _APOSTROPHES = str.maketrans("’ʼ`", "'''")
 _HYPHENS = frozenset("-‐‑")
-_ABBREVIATIONS = frozenset({
-    "mr", "mrs", "ms", "dr", "prof", "pr", "sen", "rep", "gov", "gen", "lt", "col", "sgt", "capt",
-    "rev", "st", "mme", "mlle", "mgr", "vs",
-})  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -92,7 +89,8 @@ def _split(word: str) -> tuple[str, tuple[tuple[str, str, str], ...]]:
 
 def _is_short(text: str) -> bool:
     """Tell whether a full stop after this word marks an abbreviation or an initial."""
-    return text.lower() in _ABBREVIATIONS or (len(text) == 1 and text.isupper() and text != "I")
+    initial = len(text) == 1 and text.isupper() and text != "I"
+    return initial or text.lower() in language().abbreviations
 
 
 def _mark(punctuation: str) -> str:

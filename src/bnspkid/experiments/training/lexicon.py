@@ -1,14 +1,15 @@
 """Learn from cased transcripts which words are common, and which are proper nouns."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 
 from bnspkid.core.names import is_anonymous
 from bnspkid.experiments.training.text_degradations import Script
-from bnspkid.text.context.lexicon import PARTICLES, Kind, Lexicon, Shape, shape_of, word_hash
+from bnspkid.text import languages
+from bnspkid.text.context.lexicon import Kind, Lexicon, Shape, shape_of, word_hash
 from bnspkid.text.first_names import first_names
-from bnspkid.text.titles import TITLES
+from bnspkid.text.languages import PARTICLES
 from bnspkid.text.tokens import SENTENCE_ENDS, name_tokens, tokenize
 
 _LEAST_SHOWS = 3
@@ -21,6 +22,7 @@ _RANKS = {Kind.FUNCTION: 150, Kind.FREQUENT: 800, Kind.ORDINARY: 4000}  # among 
 class _Usage:
     """Counts, by token key."""
 
+    titles: Container[str]
     shows: Counter[str] = field(default_factory=Counter)
     lower: Counter[str] = field(default_factory=Counter)
     capital: Counter[str] = field(default_factory=Counter)  # inside a sentence
@@ -44,7 +46,7 @@ class _Usage:
                 if first_name:
                     self.after_first_name[first_name, key] += 1
                 first_name = key if not after and spread(key) else ""
-            mark, name_next = after, not after and (key in TITLES or spread(key) > 4)
+            mark, name_next = after, not after and (key in self.titles or spread(key) > 4)
 
     def people(self) -> set[str]:
         """Return the speakers' names, and the words that often stand in a full name."""
@@ -58,7 +60,7 @@ class _Usage:
 
 def learn_lexicon(language: str, scripts: Iterable[Script]) -> Lexicon:
     """Keep the words that several shows use, but for those that are mostly people's names."""
-    usage = _Usage()
+    usage = _Usage(languages.language(language).titles)
     for script in scripts:
         usage.add(script)
     people, lower = usage.people(), usage.lower

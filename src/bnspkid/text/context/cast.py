@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from bnspkid.text import languages
 from bnspkid.text.context.mentions import Form, Keys, Mention, Roster, name_parts
 from bnspkid.text.context.talk import NOBODY, Talk
 from bnspkid.text.first_names import first_names
-from bnspkid.text.nicknames import other_forms
+from bnspkid.text.languages import other_forms
 from bnspkid.text.spelling import SAME_PERSON, SUFFIXES, letter_likeness, name_distance
-from bnspkid.text.titles import TITLES
 from bnspkid.text.tokens import name_tokens
 
 _OWN_WORD = 2.0  # votes for the way that people give their own name
@@ -52,8 +52,9 @@ def gather(
         if not bearers[part]:
             cast.append(Candidate("", nameable=False, part=part))
             bearers[part].append(cast[-1])
+    titles = languages.language(language).titles
     for at, mention in enumerate(mentions):
-        title = TITLES.get(talk.tokens.keys[mention.start - 1]) if mention.start else None
+        title = titles.get(talk.tokens.keys[mention.start - 1]) if mention.start else None
         options = bearers[mention.part] if mention.part else []
         for candidate in [c for c in options if not _clashes(title, c.name, language)] or options:
             candidate.mentions.append(at)

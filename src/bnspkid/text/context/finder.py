@@ -6,15 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from bnspkid.text.context.lexicon import PARTICLES, Kind, Mark, Reading, Shape
+from bnspkid.text.context.lexicon import Kind, Mark, Reading, Shape
 from bnspkid.text.context.linear import hashed, sigmoid
 from bnspkid.text.context.talk import Talk
+from bnspkid.text.languages import PARTICLES, language
 from bnspkid.text.tokens import Tokens
 
 LONGEST = 5  # tokens
 
 _HOPELESS = -7.0  # a logit
-_LOWER_PARTICLES = PARTICLES - {"le", "la", "l'", "al", "el", "ben", "st"}
+_LOWER_PARTICLES = language().lower_particles
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """What kind of word each token is. This is how names are told from words in any case."""
 
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property, lru_cache
@@ -10,15 +10,11 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from bnspkid.text import languages
 from bnspkid.text.context.talk import BLANK
 from bnspkid.text.first_names import first_names
-from bnspkid.text.titles import TITLES
+from bnspkid.text.languages import PARTICLES
 from bnspkid.text.tokens import Tokens
-
-PARTICLES = frozenset({
-    "de", "d'", "du", "des", "le", "la", "l'", "van", "von", "der", "den", "ten", "ter", "di", "da",
-    "del", "della", "dos", "das", "al", "el", "bin", "ibn", "ben", "st",
-})  # fmt: skip
 
 
 class Kind(IntEnum):
@@ -99,6 +95,7 @@ class Lexicon:
     def __init__(self, language: str, kinds: Mapping[int, int]) -> None:
         self.language = language
         self.kinds = kinds
+        self.titles = languages.language(language).titles
         self._code = lru_cache(maxsize=1 << 17)(self._look_up)
 
     def read(self, tokens: Tokens, turn_starts: NDArray) -> Reading:
@@ -121,8 +118,8 @@ class Lexicon:
     def _look_up(self, key: str) -> int:
         """Pack the word (32 bits), its ending (10), its spread (2) and kind (4)."""
         spread = bisect_right(_SPREADS, first_names().spread(key))
-        listed = word_hash(key) in self.kinds or key in TITLES
-        kind = _evident_kind(key) or self.kinds.get(word_hash(key), Kind.UNKNOWN)
+        listed = word_hash(key) in self.kinds or key in self.titles
+        kind = _evident_kind(key, self.titles) or self.kinds.get(word_hash(key), Kind.UNKNOWN)
         word = word_hash(self.language + key) if listed else kind * 2 + (spread > 0)
         ending = word_hash(key[-2:]) & 1023 if kind == Kind.UNKNOWN and not spread else 0
         return word << 16 | ending << 6 | spread << 4 | kind
@@ -132,10 +129,10 @@ def word_hash(key: str) -> int:
     return crc32(key.encode())
 
 
-def _evident_kind(key: str) -> Kind | None:
+def _evident_kind(key: str, titles: Container[str]) -> Kind | None:
     if key == BLANK or not key.replace("'", "").isalpha():
         return Kind.NUMBER
-    if key in TITLES:
+    if key in titles:
         return Kind.TITLE
     if key in PARTICLES:
         return Kind.PARTICLE

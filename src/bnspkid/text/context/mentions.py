@@ -10,10 +10,11 @@ from itertools import takewhile
 import numpy as np
 
 from bnspkid.core.names import Person
+from bnspkid.text import languages
 from bnspkid.text.context.finder import Found, unbroken_spans, written
-from bnspkid.text.context.lexicon import PARTICLES, Kind, Reading, Shape
+from bnspkid.text.context.lexicon import Kind, Mark, Reading, Shape
 from bnspkid.text.context.talk import Talk
-from bnspkid.text.nicknames import other_forms
+from bnspkid.text.languages import PARTICLES, other_forms
 from bnspkid.text.sounds import sound_distance
 from bnspkid.text.spelling import (
     SAME_PERSON,
@@ -125,7 +126,7 @@ def _full_names(
 ) -> list[Mention]:
     """List the full names in order of priority: trusted, nearly so, then merely name-like."""
     tokens, cased = talk.tokens, reading.cased
-    likely = _likely(tokens.keys, found)
+    likely = _likely(tokens.keys, [s for s in found if not _is_organisation(talk, reading, s)])
     spans = [(span.start, span.stop) for span in likely]
     heard = [written(tokens, *span, cased=cased) for span in spans]
     untrusted = [
@@ -157,6 +158,14 @@ def _full_names(
         said = written(tokens, start, stop, cased=cased) if slip else name
         trusted.append(Mention(start, stop, Form.FULL, name, (), namehood, said, True, slip))
     return trusted + untrusted
+
+
+def _is_organisation(talk: Talk, reading: Reading, span: Found) -> bool:
+    """Tell "Sophia University", and the name in "George Mason University", from a person."""
+    goes_on = span.stop not in talk.edges and reading.marks[span.stop - 1] == Mark.NONE
+    goes_on = goes_on and reading.shapes[span.stop] == Shape.CAPITAL
+    words = talk.tokens.keys[span.start : span.stop + bool(goes_on)]
+    return not languages.language().organisations.isdisjoint(words)
 
 
 def _likely(keys: Keys, found: Sequence[Found]) -> list[Found]:

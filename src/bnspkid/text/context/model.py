@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bnspkid.storage.models import load_model, save_model
+from bnspkid.storage.models import SHIPPED, load_model, save_model
 from bnspkid.text.context.cast import Candidate, gather
 from bnspkid.text.context.cues import cue_features
 from bnspkid.text.context.finder import choose, proposals, span_features
@@ -103,3 +104,8 @@ class ContextModel:
             Forest(**part("first_round")),
             Forest(**part("second_round")),
         )
+
+
+@cache
+def shipped_model() -> ContextModel:
+    return ContextModel.load(SHIPPED / "context.safetensors")

@@ -12,8 +12,9 @@ from itertools import pairwise
 import numpy as np
 
 from bnspkid.text.context.finder import LONGEST, written
-from bnspkid.text.context.lexicon import PARTICLES, Kind, Lexicon
+from bnspkid.text.context.lexicon import Kind, Lexicon
 from bnspkid.text.first_names import first_names
+from bnspkid.text.languages import PARTICLES
 from bnspkid.text.screen.titles import CREDITS, HONORIFICS, JOBS, LEAD_INS, QUALIFIERS, is_job
 from bnspkid.text.spelling import SUFFIXES
 from bnspkid.text.tokens import Tokens, tokenize
