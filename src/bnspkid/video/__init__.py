@@ -1,0 +1,1 @@
+"""From a video's frames to lines of text with their times and places."""

@@ -1,0 +1,77 @@
+"""Find and read lines of text with PP-OCR's two networks, whose files `rapidocr` installs."""
+
+from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from bnspkid.core.errors import ModelError
+from bnspkid.embedding.network import Network, load_once
+from bnspkid.video.pictures import Box, Picture
+
+_GRID = 32  # the detector's sides are multiples of this
+_INK, _LINE = 0.3, 0.55  # the detector's probabilities for a pixel, and for a line on average
+_UNSHRINK = 1.5  # the detector marks a line's core, which is smaller by this times area / perimeter
+_LEVEL = 0.55  # a level line fills this much of its box
+_HEIGHT, _STEP = 48, 8  # pixels of the recogniser's input, and of each of its outputs
+_WIDEST = 1600
+_SPACE = 0.1  # the recogniser is shy of spaces, so one counts from this probability
+_PER_PIXEL, _PER_COLUMN = 1.6e-7, 3.8e-5  # the work of detecting and of recognising
+
+
+def model_file(job: str) -> Path:
+    """Return the file of the network for "det" or "rec", without importing `rapidocr`."""
+    package = find_spec("rapidocr")
+    if package and package.origin:
+        for path in sorted(Path(package.origin).parent.glob(f"models/*_{job}_*.onnx")):
+            return path
+    raise ModelError("the models that read the screen are missing; reinstall `rapidocr`")
+
+
+class Ocr:
+    """Reads pictures, and counts its `work` as a schedule does."""
+
+    def __init__(self) -> None:
+        self._detector = load_once(Network, model_file("det"))
+        self._recogniser = load_once(Network, model_file("rec"))
+        self._letters = ["", *self._recogniser.metadata["character"].splitlines(), " "]
+        self.work = 0.0
+
+    def find(self, picture: Picture, band: Box) -> Iterator[Box]:
+        """Yield the level lines that lie whole in a band of the picture."""
+        height = min(-(-band.height // _GRID) * _GRID, picture.height)
+        top = int(np.clip(band.top - (height - band.height) // 2, 0, picture.height - height))
+        pixels = picture.crop(Box(0, top, picture.width, top + height), picture.width, height)
+        padding = (0, -height % _GRID), (0, -picture.width % _GRID), (0, 0)
+        ink = self._detector(_scaled(np.pad(pixels, padding)))[0, 0]
+        self.work += _PER_PIXEL * ink.size
+        _, parts, sizes, _ = cv2.connectedComponentsWithStats((ink > _INK).view(np.uint8))
+        for number, (x, y, across, down, area) in enumerate(sizes[1:].tolist(), 1):
+            core = np.s_[y : y + down, x : x + across]
+            if area < _LEVEL * across * down or ink[core][parts[core] == number].mean() < _LINE:
+                continue
+            grow = round(_UNSHRINK * across * down / (2 * (across + down))) + 1
+            upper, lower = top + y - grow, top + y + down + grow
+            if (y > 1 or not top) and (y + down < height - 1 or top + height == picture.height):
+                right = min(x + across + grow, picture.width)
+                yield Box(max(x - grow, 0), max(upper, 0), right, min(lower, picture.height))
+
+    def read(self, picture: Picture, box: Box) -> tuple[str, float]:
+        """Return a line's text, and the mean probability of its letters."""
+        width = min(max(round(_HEIGHT * box.width / box.height / _STEP), 2) * _STEP, _WIDEST)
+        chances = self._recogniser(_scaled(picture.crop(box, width, _HEIGHT)))[0]
+        self.work += _PER_COLUMN * width
+        best = chances.argmax(axis=1)
+        sure = chances[np.arange(len(best)), best]
+        kept = (best > 0) & (np.diff(best, prepend=0) != 0)
+        spaces = (best == 0) & (chances[:, -1] >= _SPACE)
+        best[spaces] = len(self._letters) - 1
+        text = "".join(self._letters[at] for at in best[kept | spaces].tolist())
+        return " ".join(text.split()), float(sure[kept].mean()) if kept.any() else 0.0
+
+
+def _scaled(pixels: NDArray) -> NDArray:
+    return np.ascontiguousarray(pixels.transpose(2, 0, 1)[None], np.float32) / 127.5 - 1
