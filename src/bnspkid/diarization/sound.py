@@ -1,6 +1,6 @@
 """Finding speech among music, jingles, noise and silence."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -29,9 +29,9 @@ _SWELL = 15  # steps: music no longer than this inside speech is a bed that swel
 _COMPANY = 5 * STEP_RATE  # steps
 
 
-def by_blocks(
+def block_rows(
     describe: Callable[[Audio], NDArray], recording: Recording, rate: int, task: str
-) -> NDArray:
+) -> Iterator[NDArray]:
     """Apply a function that gives `rate` rows a second to a recording, a minute at a time."""
 
     def block(start: int) -> NDArray:
@@ -40,9 +40,16 @@ def by_blocks(
         return rows[round(margin * rate) :][: _BLOCK * rate]
 
     starts = range(0, int(recording.duration) + 1, _BLOCK)
-    empty = describe(recording.crop(0, 0))
-    rows, filled = np.empty((len(starts) * _BLOCK * rate, *empty.shape[1:]), empty.dtype), 0
-    for part in track(parallel_map(block, starts), task, len(starts)):
+    yield from track(parallel_map(block, starts), task, len(starts))
+
+
+def by_blocks(
+    describe: Callable[[Audio], NDArray], recording: Recording, rate: int, task: str
+) -> NDArray:
+    """Put the `block_rows` of a recording end to end, without holding them twice."""
+    empty, room = describe(recording.crop(0, 0)), (int(recording.duration) + _BLOCK) * rate
+    rows, filled = np.empty((room, *empty.shape[1:]), empty.dtype), 0
+    for part in block_rows(describe, recording, rate, task):
         rows[filled : filled + len(part)] = part
         filled += len(part)
     return rows[:filled]
@@ -70,7 +77,13 @@ def classify_sound(recording: Recording, *, model: Path = SOUND) -> dict[str, li
 
 
 def detect_speech(recording: Recording, *, model: Path = SOUND) -> list[Span]:
-    """Return where somebody speaks, over music or not."""
+    """Return where somebody speaks, over music or not.
+
+    >>> from bnspkid import read_audio
+    >>> speech = detect_speech(read_audio("examples/newscast.opus").crop(20, 30))
+    >>> sum(span.duration for span in speech) > 9
+    True
+    """
     speech = classify_sound(recording, model=model)["speech"]
     return [span for span in speech if span.duration > _SHORTEST - 1e-6]
 

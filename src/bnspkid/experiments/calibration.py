@@ -12,7 +12,7 @@ import numpy as np
 from bnspkid.core.audio import Audio, Utterance, join
 from bnspkid.core.errors import InputError
 from bnspkid.core.names import is_anonymous, name_key
-from bnspkid.core.runtime import parallel_map, track
+from bnspkid.core.runtime import Progress, parallel_map, track
 from bnspkid.core.stages import Model, Scorer
 from bnspkid.core.timeline import Span, speaking_time
 from bnspkid.experiments.corpora.episode import Episode, utterances
@@ -43,6 +43,9 @@ def calibrate(
     voice_model: Any = None,
     out: File | None = None,
     seed: int = 0,
+    threads: int | None = None,
+    device: str | None = None,
+    progress: Progress | None = None,
 ) -> list[Path]:
     """Fit a config's thresholds on a gallery, on labelled shows, or best on both.
 
@@ -59,7 +62,7 @@ def calibrate(
         speech, gallery = list(_gallery_speech(gallery)), []
     folder = Path(out) if out else user_calibrations()
     written = []
-    with computing(None):
+    with computing(threads, device, progress):
         if scorer := stages.scorer:
             written.append(folder / calibration_name(scorer))
             calibrate_scorer(scorer, speech, gallery, seed=seed, out=written[-1])

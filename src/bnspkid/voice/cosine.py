@@ -33,9 +33,18 @@ class CosineScorer:
         return {"vector": normalise_length(self._vector(pieces) + self._vector(narrow))}
 
     def score(self, speech: Sequence[Audio], models: Sequence[Model]) -> NDArray:
-        if not (pieces := self._pieces(speech)):
-            return np.zeros(len(models))
-        return self.compare([{"vector": self._vector(pieces)}], models)[0]
+        return self.match(models, [self.probe(speech)])[:, 0]
+
+    def probe(self, speech: Sequence[Audio]) -> Model:
+        """Return all that scoring needs of some speech; nothing if no voice is heard in it."""
+        return {"vector": self._vector(pieces)} if (pieces := self._pieces(speech)) else {}
+
+    def match(self, models: Sequence[Model], probes: Sequence[Model]) -> NDArray:
+        """Score each probe against each model: (models, probes)."""
+        scores = np.zeros((len(models), len(probes)))
+        heard = [at for at, probe in enumerate(probes) if probe]
+        scores[:, heard] = self.compare(models, [probes[at] for at in heard])
+        return scores
 
     def compare(self, models: Sequence[Model], others: Sequence[Model]) -> NDArray:
         """Score models against models: (models, others)."""

@@ -27,6 +27,12 @@ class GmmUbmScorer:
 
     A person's model is the UBM with its means and variances MAP-adapted at the given
     `relevance`. For each frame only the UBM's `top` Gaussians are scored.
+
+    >>> from bnspkid import read_audio
+    >>> helen = read_audio("examples/voices/Helen Marsh/bulletin.opus")
+    >>> scorer = GmmUbmScorer()
+    >>> scorer.score([helen.crop(0, 5)], [scorer.enroll([helen.crop(5, 15)])]) > 0
+    array([ True])
     """
 
     def __init__(

@@ -57,14 +57,25 @@ class _VectorScorer(ABC):
 
     def score(self, speech: Sequence[Audio], models: Sequence[Model]) -> NDArray:
         """Score one vector of all the speech against each model."""
-        probe = self._heard([join(speech)])
-        if not (models and len(probe)):
-            return np.full(len(models), self._UNHEARD)
+        return self.match(models, [self.probe(speech)])[:, 0]
+
+    def probe(self, speech: Sequence[Audio]) -> Model:
+        """Return all that scoring needs of some speech; nothing if no voice is heard in it."""
+        vectors = self._heard([join(speech)])
+        return {"vector": vectors[0]} if len(vectors) else {}
+
+    def match(self, models: Sequence[Model], probes: Sequence[Model]) -> NDArray:
+        """Score each probe against each model: (models, probes)."""
+        scores = np.full((len(models), len(probes)), self._UNHEARD)
+        if not (models and (heard := [at for at, probe in enumerate(probes) if probe])):
+            return scores
         enrolled = [model["vectors"] for model in models]
-        if any(vectors.shape[1:] != probe.shape[1:] for vectors in enrolled):
+        tested = np.stack([probes[at]["vector"] for at in heard])
+        if any(vectors.shape[1:] != tested.shape[1:] for vectors in enrolled):
             raise ModelError("these people were enrolled with another voice model: enrol them anew")
         firsts = np.cumsum([0, *map(len, enrolled[:-1])])
-        return np.maximum.reduceat(self._compare(np.vstack(enrolled), probe)[:, 0], firsts)
+        scores[:, heard] = np.maximum.reduceat(self._compare(np.vstack(enrolled), tested), firsts)
+        return scores
 
     def _heard(self, speech: Sequence[Audio]) -> NDArray:
         """Return the vectors of the pieces that hold speech."""
@@ -80,7 +91,14 @@ class _VectorScorer(ABC):
 
 @dataclass(frozen=True, kw_only=True)
 class WccnScorer(_VectorScorer):
-    """PERCOL's decision: the cosine after WCCN, which an i-vector model's `embed` has applied."""
+    """PERCOL's decision: the cosine after WCCN, which an i-vector model's `embed` has applied.
+
+    >>> from bnspkid import read_audio
+    >>> helen = read_audio("examples/voices/Helen Marsh/bulletin.opus")
+    >>> scorer = WccnScorer(embedder=IVectorEmbedder())
+    >>> scorer.score([helen], [scorer.enroll([helen])]).round(3)
+    array([1.])
+    """
 
     @property
     def identity(self) -> str | None:
@@ -100,6 +118,10 @@ class PldaScorer(_VectorScorer):
 
     Both come from the i-vector model's own file, or for any voice model from `model`, a file that
     `train_plda` made with it.
+
+    >>> scorer = PldaScorer(embedder=IVectorEmbedder(), least_seconds=30)
+    >>> scorer.enroll([Audio(np.zeros(16_000))])  # too little speech
+    {}
     """
 
     _UNHEARD: ClassVar[float] = -100.0
