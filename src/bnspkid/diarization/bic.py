@@ -26,6 +26,12 @@ def segment_bic(
     """Cut speech where the voice changes; each segment gets a label of its own.
 
     Peaks of the likelihood ratio propose changes, and those with ΔBIC > 0 at λ = `penalty` stay.
+
+    >>> from bnspkid import read_audio
+    >>> from bnspkid.diarization import read_cepstra
+    >>> cepstra = read_cepstra(read_audio("examples/newscast.opus"))
+    >>> any(18 < turn.start < 19.5 for turn in segment_bic(cepstra, [Span(10, 30)]))
+    True
     """
     turns = []
     for first, steps in _step_moments(cepstra, speech):
@@ -43,6 +49,13 @@ def cluster_bic(
     """Merge speakers, each one full-covariance Gaussian, while ΔBIC < 0 at λ = `penalty`.
 
     Each quarter of an hour is clustered apart, into no fewer than `least` speakers.
+
+    >>> from bnspkid import read_audio
+    >>> from bnspkid.diarization import read_cepstra
+    >>> cepstra = read_cepstra(read_audio("examples/newscast.opus"))
+    >>> turns = [Turn(3, 10, "a"), Turn(10, 18, "b"), Turn(19, 44, "c")]  # a and b are one person
+    >>> len({turn.speaker for turn in cluster_bic(cepstra, turns)})
+    2
     """
     clustered: list[Turn] = []
     for number, section in enumerate(sections(turns, _SECTION)):

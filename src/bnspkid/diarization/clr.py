@@ -31,6 +31,13 @@ def cluster_clr(
     """Merge speakers while their CLR exceeds `threshold`, down to no fewer than `least`.
 
     Speakers whose `conditions` clearly differ in gender or bandwidth need a CLR higher by 0.3.
+
+    >>> from bnspkid import read_audio
+    >>> from bnspkid.diarization import read_cepstra
+    >>> cepstra = read_cepstra(read_audio("examples/newscast.opus"))
+    >>> turns = [Turn(3, 10, "a"), Turn(10, 18, "b"), Turn(19, 44, "c")]  # a and b are one person
+    >>> [turn.speaker for turn in cluster_clr(cepstra, turns)]
+    ['a', 'c']
     """
     speakers = by_speaker(turns)
     known = [(conditions or {}).get(speaker, Condition(None, None)) for speaker in speakers]

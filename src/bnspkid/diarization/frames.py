@@ -16,7 +16,12 @@ from bnspkid.features.spectrum import FRAME_RATE
 
 
 def read_cepstra(recording: Recording, features: Cepstra | None = None) -> NDArray:
-    """Return the log energy and the raw cepstra of every 10 ms: (frames, 20) by default."""
+    """Return the log energy and the raw cepstra of every 10 ms: (frames, 20) by default.
+
+    >>> from bnspkid import Audio
+    >>> read_cepstra(Audio(np.zeros(16_000))).shape
+    (98, 20)
+    """
     return by_blocks((features or Cepstra()).static, recording, FRAME_RATE, "Measuring voices")
 
 

@@ -49,7 +49,13 @@ def voice_frames(audio: Audio) -> NDArray:
 
 
 class GmmGenderDetector:
-    """Tells each speaker's gender and bandwidth, as they sound, from any turns."""
+    """Tells each speaker's gender and bandwidth, as they sound, from any turns.
+
+    >>> from bnspkid import read_audio
+    >>> audio = read_audio("examples/newscast.opus")
+    >>> GmmGenderDetector().genders(audio, [Turn(3, 18, "anchor"), Turn(19, 44, "reporter")])
+    {'anchor': 'female', 'reporter': 'male'}
+    """
 
     def __init__(self, *, model: Path = GENDER) -> None:
         self.model = model

@@ -32,6 +32,13 @@ class IlpDiarizer:
     The distance is 1 - cosine. On an i-vector model's vectors, whitened within speakers and of
     unit length, that is half the squared Mahalanobis distance. `calibration` holds δ as
     `threshold` (Dupuy et al. 2014).
+
+    >>> from bnspkid import read_audio
+    >>> audio = read_audio("examples/newscast.opus")
+    >>> from bnspkid.embedding.ivector import IVectorEmbedder
+    >>> diarizer = IlpDiarizer(embedder=IVectorEmbedder(), calibration={"threshold": 0.6})
+    >>> len({turn.speaker for turn in diarizer.diarize(audio, speakers=3)})
+    3
     """
 
     embedder: Embedder

@@ -25,7 +25,13 @@ _MARK = "\0"  # a label that no speaker has
 
 
 def detect_overlap(recording: Recording, *, model: Path = OVERLAP) -> list[Span]:
-    """Return where a mixture of two voices beats a mixture of one, by Viterbi decoding."""
+    """Return where a mixture of two voices beats a mixture of one, by Viterbi decoding.
+
+    >>> from bnspkid import read_audio
+    >>> audio = read_audio("examples/newscast.opus")
+    >>> detect_overlap(audio.crop(20, 30))
+    []
+    """
     arrays, _ = load_model(model, "overlap")
     mixtures = [GMM.from_arrays(arrays, prefix) for prefix in ("one.", "two.")]
 

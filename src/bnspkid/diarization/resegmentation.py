@@ -36,6 +36,13 @@ def resegment(
 
     The turns train the speakers' mixtures, and are the `speech` unless that is given. A speaker
     whom others explain better everywhere disappears.
+
+    >>> from bnspkid import read_audio
+    >>> from bnspkid.diarization import read_cepstra
+    >>> cepstra = read_cepstra(read_audio("examples/newscast.opus"))
+    >>> turns = [Turn(3, 18, "a"), Turn(19, 44, "b")]
+    >>> resegment(cepstra, turns, speech=[Span(3, 57)])[-1].speaker  # the anchor is back
+    'a'
     """
     speakers = list(by_speaker(turns).values())
     labels, spoken = np.full(len(cepstra) // STEP, -1), np.zeros(len(cepstra) // STEP, bool)

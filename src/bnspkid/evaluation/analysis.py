@@ -29,7 +29,11 @@ Shows = Mapping[str, Sequence[Turn]]  # by the show's name
 
 @dataclass(frozen=True)
 class Enrolment:
-    """The speech that a system's model of one person was made from."""
+    """The speech that a system's model of one person was made from.
+
+    >>> Enrolment(seconds=120, sessions=2).outside_seconds
+    0.0
+    """
 
     seconds: float
     sessions: int
@@ -38,7 +42,10 @@ class Enrolment:
 
 @dataclass(frozen=True)
 class SystemOutput:
-    """One system's named turns. A show that it lacks counts as one where it named nobody."""
+    """One system's named turns. A show that it lacks counts as one where it named nobody.
+
+    >>> ours = SystemOutput({"news": [Turn(0, 6, "Ann Lee")]}, {"Ann Lee": Enrolment(60, 1)})
+    """
 
     turns: Shows
     dictionary: Mapping[str, Enrolment]  # by name

@@ -18,7 +18,11 @@ COLLAR = 0.25
 
 @dataclass(frozen=True)
 class DiarizationErrors(Tally):
-    """Seconds of each kind of error, and of reference speech; overlap counts once per speaker."""
+    """Seconds of each kind of error, and of reference speech; overlap counts once per speaker.
+
+    >>> (DiarizationErrors(confusion=2, total=10) + DiarizationErrors(missed=1, total=20)).rate
+    0.1
+    """
 
     confusion: float = 0.0
     missed: float = 0.0
@@ -41,7 +45,11 @@ class DiarizationErrors(Tally):
 
 @dataclass(frozen=True)
 class NamingErrors(Tally):
-    """Seconds with a wrong name, a missing name and a name for nobody named, and of all speech."""
+    """Seconds with a wrong name, a missing name and a name for nobody named, and of all speech.
+
+    >>> NamingErrors(substitution=1, deletion=4, total=10).rates()
+    {'sub': 0.1, 'del': 0.4, 'ins': 0.0, 'err': 0.5}
+    """
 
     substitution: float = 0.0
     deletion: float = 0.0

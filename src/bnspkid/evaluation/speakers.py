@@ -13,7 +13,12 @@ from bnspkid.evaluation.tally import Tally, names_among, share, shared_time
 
 @dataclass(frozen=True)
 class Retrieval(Tally):
-    """What is right, what was given and what there was to find, in speakers or in seconds."""
+    """What is right, what was given and what there was to find, in speakers or in seconds.
+
+    >>> found = Retrieval(correct=3, given=4, expected=6)
+    >>> found.precision, found.recall, found.f_measure
+    (0.75, 0.5, 0.6)
+    """
 
     correct: float = 0
     given: float = 0
@@ -31,6 +36,19 @@ class Retrieval(Tally):
     def f_measure(self) -> float:
         """The harmonic mean of precision and recall; zero when nothing is correct."""
         return share(2 * self.correct, self.given + self.expected)
+
+
+@dataclass(frozen=True)
+class GivenName:
+    """A name that a system gave in one show, how sure it was, and whether it was right.
+
+    >>> GivenName("Ann Lee", 0.9, right=True).confidence
+    0.9
+    """
+
+    name: str
+    confidence: float
+    right: bool
 
 
 def speaker_times(
@@ -56,7 +74,11 @@ def speaker_times(
 def named_time(
     reference: Sequence[Turn], hypothesis: Sequence[Turn], *, scored: Sequence[Span] | None = None
 ) -> Retrieval:
-    """Sum the seconds of all names, for precision, recall and F-measure by time."""
+    """Sum the seconds of all names, for precision, recall and F-measure by time.
+
+    >>> named_time([Turn(0, 8, "Ann Lee")], [Turn(0, 6, "Ann Lee")]).recall
+    0.75
+    """
     return sum(speaker_times(reference, hypothesis, scored=scored).values(), Retrieval())
 
 
@@ -89,6 +111,25 @@ def speaker_counts(
     return Retrieval(sum(verdicts.values()), len(verdicts), len(expected))
 
 
+def given_names(
+    reference: Sequence[Turn], result: Result, *, scored: Sequence[Span] | None = None
+) -> list[GivenName]:
+    """Judge each name of a result that has a confidence, as `speaker_counts` does.
+
+    >>> from bnspkid import Speaker
+    >>> result = Result("news", (Turn(0, 9, "Bo Ek"),), speakers=(Speaker("Bo Ek", 0.7),))
+    >>> given_names([Turn(0, 9, "Ann Lee")], result)
+    [GivenName(name='Bo Ek', confidence=0.7, right=False)]
+    """
+    sure = {name_key(s.label): s for s in result.speakers if s.name}
+    verdicts = name_verdicts(reference, result.turns, scored=scored) if sure else {}
+    return [
+        GivenName(speaker.label, speaker.confidence or 0.0, verdicts[key])
+        for key, speaker in sure.items()
+        if key in verdicts
+    ]
+
+
 def confident_counts(
     reference: Sequence[Turn],
     result: Result,
@@ -96,6 +137,12 @@ def confident_counts(
     confidence: float = 0.9,
     scored: Sequence[Span] | None = None,
 ) -> Retrieval:
-    """Count as `speaker_counts` does, over the names given with at least this confidence."""
+    """Count as `speaker_counts` does, over the names given with at least this confidence.
+
+    >>> from bnspkid import Speaker
+    >>> result = Result("news", (Turn(0, 9, "Ann Lee"),), speakers=(Speaker("Ann Lee", 0.7),))
+    >>> confident_counts(result.turns, result)
+    Retrieval(correct=0, given=0, expected=1)
+    """
     sure = [s.label for s in result.speakers if s.name and (s.confidence or 0) >= confidence]
     return speaker_counts(reference, keep_names(result.turns, sure), scored=scored)

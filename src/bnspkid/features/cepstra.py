@@ -16,7 +16,11 @@ FLOOR = float(np.finfo(np.float32).eps) / 2**30  # Kaldi's floor on energies, fo
 
 
 def log_energy(audio: Audio) -> NDArray:
-    """Return the natural log of each frame's energy."""
+    """Return the natural log of each frame's energy.
+
+    >>> log_energy(Audio(np.zeros(16_000))).shape
+    (98,)
+    """
     return np.log(np.maximum(frame_energy(audio), FLOOR))
 
 
@@ -53,7 +57,11 @@ def lfcc(
     low: float = 20.0,
     high: float = NYQUIST,
 ) -> NDArray:
-    """Compute linear-frequency cepstra: `mfcc` with filters spaced evenly in Hz."""
+    """Compute linear-frequency cepstra: `mfcc` with filters spaced evenly in Hz.
+
+    >>> lfcc(Audio(np.zeros(16_000))).shape
+    (98, 20)
+    """
     return _cepstra(audio, triangles(bands, low, high, linear=True), coefficients)
 
 
@@ -68,6 +76,9 @@ def plp(
     """Compute perceptual linear prediction cepstra (Hermansky 1990) on mel bands.
 
     The all-pole model has as many poles as there are coefficients.
+
+    >>> plp(Audio(np.zeros(16_000))).shape
+    (98, 16)
     """
     energies = np.maximum(band_energies(audio, triangles(bands, low, high)), FLOOR)
     loudness = np.cbrt(energies * _equal_loudness(bands, low, high))

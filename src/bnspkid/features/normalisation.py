@@ -27,7 +27,11 @@ def standardise(features: NDArray) -> NDArray:
 
 
 def standardise_sliding(features: NDArray, *, window: int = THREE_SECONDS) -> NDArray:
-    """Standardise each frame by the mean and variance of the `window` frames around it."""
+    """Standardise each frame by the mean and variance of the `window` frames around it.
+
+    >>> standardise_sliding(np.arange(9.0)[:, None], window=3)[1:4, 0].tolist()
+    [0.0, 0.0, 0.0]
+    """
     if len(features) <= window:
         return standardise(features)
     wide = features - features.mean(axis=0, dtype=np.float64)
@@ -41,6 +45,9 @@ def warp(features: NDArray, *, window: int = THREE_SECONDS) -> NDArray:
 
     Each value becomes the standard normal quantile of its rank among the `window` frames
     around it.
+
+    >>> warp(np.array([[1.0], [900.0], [2.0]])).round(2).ravel().tolist()
+    [-0.97, 0.97, 0.0]
     """
     window = min(window, len(features))
     half, count = window // 2, len(features) - window + 1  # frames whose window is centred

@@ -12,7 +12,11 @@ _RIDGE = 1e-3  # added to variances, so that steady sound has a finite likelihoo
 
 
 def moments(frames: NDArray) -> NDArray:
-    """Turn (..., frames, d) into (..., d + 1, d + 1)."""
+    """Turn (..., frames, d) into (..., d + 1, d + 1).
+
+    >>> moments(np.array([[1.0], [3.0]])).round().tolist()
+    [[2.0, 4.0], [4.0, 10.0]]
+    """
     z = np.concatenate([np.ones((*frames.shape[:-1], 1)), frames], axis=-1)
     ridge = np.diag([0, *[_RIDGE * frames.shape[-2]] * frames.shape[-1]])
     return z.swapaxes(-1, -2) @ z + ridge
@@ -32,7 +36,13 @@ def parameters(sets: NDArray) -> int:
 
 
 def delta_bic(one: NDArray, other: NDArray, penalty: float) -> NDArray:
-    """Return ΔBIC with λ = `penalty`: above zero, two Gaussians beat one."""
+    """Return ΔBIC with λ = `penalty`: above zero, two Gaussians beat one.
+
+    >>> one, again = np.random.default_rng(0).normal(size=(2, 99, 2))
+    >>> one, again, other = moments(one), moments(again), moments(again + 3)
+    >>> bool(delta_bic(one, again, 1.0) < 0 < delta_bic(one, other, 1.0))
+    True
+    """
     both = one + other
     price = parameters(both) / 2 * np.log(both[..., 0, 0])
     return cost(both) - cost(one) - cost(other) - penalty * price

@@ -34,7 +34,12 @@ class Batch(NamedTuple):
 
 
 def collect(ubm: GMM, pieces: Sequence[NDArray]) -> Batch:
-    """Return the statistics of each (frames, dimensions) array (Dehak et al. 2011, eq. 3-5)."""
+    """Return the statistics of each (frames, dimensions) array (Dehak et al. 2011, eq. 3-5).
+
+    >>> frames = np.random.default_rng(0).normal(size=(200, 3))
+    >>> collect(GMM(4).fit(frames), [frames[:50], frames[50:]]).zeroth.sum(axis=1).round().tolist()
+    [50.0, 150.0]
+    """
     zeroth, first = Batch.zeros(ubm, len(pieces))
     for at, frames in enumerate(pieces):
         sums = ubm.statistics(frames)

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bnspkid.core.errors import InputError
+from bnspkid.modeling.pairs import symmetric_products
 from bnspkid.modeling.scatter import class_means, diagonalise, shrink, within_covariance
 
 
@@ -57,11 +58,20 @@ class PLDA:
 
     def score(self, enrolled: NDArray, tests: NDArray) -> NDArray:
         """Return the log-likelihood ratio of same to different speakers, (enrolled, tests)."""
-        u, v = ((vectors - self.mean_) @ self._basis for vectors in (enrolled, tests))
+        return self._factors(enrolled)[0] @ self._factors(tests)[1].T
+
+    def score_pairs(self, vectors: NDArray, first: NDArray, second: NDArray) -> NDArray:
+        """Return the same ratio for each pair of rows, in single precision and linear memory."""
+        return symmetric_products(*self._factors(vectors, np.float32), first, second)
+
+    def _factors(self, vectors: NDArray, kind: type = np.float64) -> tuple[NDArray, NDArray]:
+        """Return two forms of each vector, such that a ratio is one's first · another's second."""
         psi = self._psi
-        square, cross = psi**2 / ((1 + psi) * (1 + 2 * psi)), psi / (1 + 2 * psi)
-        constant = (np.log1p(psi) - np.log1p(2 * psi) / 2).sum()
-        return (u * cross) @ v.T - np.add.outer(u**2 @ square, v**2 @ square) / 2 + constant
+        cross, constant = psi / (1 + 2 * psi), (np.log1p(psi) - np.log1p(2 * psi) / 2).sum()
+        u = (vectors - self.mean_).astype(kind) @ (self._basis * np.sqrt(cross)).astype(kind)
+        own = (constant - u**2 @ (psi / (1 + psi)).astype(kind)).astype(kind) / 2
+        ones = np.ones_like(own)
+        return np.column_stack([u, own, ones]), np.column_stack([u, ones, own])
 
     def _step(self, offsets: NDArray, sizes: NDArray, scatter: NDArray) -> None:
         """Do one EM step, given the speakers' centred means and the scatter about them."""

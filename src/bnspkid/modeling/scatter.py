@@ -7,7 +7,11 @@ from bnspkid.core.errors import InputError
 
 
 def normalise_length(vectors: NDArray) -> NDArray:
-    """Scale each row to length one; a row of zeros stays as it is."""
+    """Scale each row to length one; a row of zeros stays as it is.
+
+    >>> normalise_length(np.array([[3, 4], [0, 0]])).tolist()
+    [[0.6, 0.8], [0.0, 0.0]]
+    """
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 

@@ -23,13 +23,27 @@ _DRAWN_DEPTH = 3
 
 
 def plot_fm_distribution(analysis: Analysis) -> Figure:
-    """Figure 1: each system's speaker-shows in its dictionary, by Fm."""
+    """Figure 1: each system's speaker-shows in its dictionary, by Fm.
+
+    >>> from bnspkid import Turn
+    >>> from bnspkid.evaluation import Enrolment, SystemOutput, analyse
+    >>> shows = {"news": [Turn(0, 6, "Ann Lee")]}
+    >>> ours = SystemOutput(shows, {"Ann Lee": Enrolment(60, 1)}, on_reference_turns=shows)
+    >>> figure = plot_fm_distribution(analyse(shows, {"ours": ours}))
+    """
     systems = _known(analysis).groupby("system", sort=False)["Fm"]
     return _histogram(dict(iter(systems)), "Speaker-shows in the dictionary, by Fm")
 
 
 def plot_diarization_effect(analysis: Analysis, system: str | None = None) -> Figure:
-    """Figure 2: one system on its own and on reference turns; by default the first with both."""
+    """Figure 2: one system on its own and on reference turns; by default the first with both.
+
+    >>> from bnspkid import Turn
+    >>> from bnspkid.evaluation import Enrolment, SystemOutput, analyse
+    >>> shows = {"news": [Turn(0, 6, "Ann Lee")]}
+    >>> ours = SystemOutput(shows, {"Ann Lee": Enrolment(60, 1)}, on_reference_turns=shows)
+    >>> figure = plot_diarization_effect(analyse(shows, {"ours": ours}))
+    """
     systems = list(analysis.performance["system"])
     if system is not None and system not in systems:
         raise InputError(f"no system is called {system}{nearest(system, systems)}")
@@ -43,7 +57,14 @@ def plot_diarization_effect(analysis: Analysis, system: str | None = None) -> Fi
 
 
 def plot_importances(analysis: Analysis) -> Figure:
-    """Figure 3: each selected characteristic's importance over the leave-one-out rotations."""
+    """Figure 3: each selected characteristic's importance over the leave-one-out rotations.
+
+    >>> from bnspkid import Turn
+    >>> from bnspkid.evaluation import Enrolment, SystemOutput, analyse
+    >>> shows = {"news": [Turn(0, 6, "Ann Lee")]}
+    >>> ours = SystemOutput(shows, {"Ann Lee": Enrolment(60, 1)}, on_reference_turns=shows)
+    >>> figure = plot_importances(analyse(shows, {"ours": ours}))
+    """
     if analysis.prediction is None:
         return _notice(" ".join(analysis.notes))
     importances = analysis.prediction.importances
@@ -64,7 +85,14 @@ def plot_importances(analysis: Analysis) -> Figure:
 
 
 def plot_decision_tree(analysis: Analysis) -> Figure:
-    """Figure 4: the tree of all the speaker-shows, cut at depth 3."""
+    """Figure 4: the tree of all the speaker-shows, cut at depth 3.
+
+    >>> from bnspkid import Turn
+    >>> from bnspkid.evaluation import Enrolment, SystemOutput, analyse
+    >>> shows = {"news": [Turn(0, 6, "Ann Lee")]}
+    >>> ours = SystemOutput(shows, {"Ann Lee": Enrolment(60, 1)}, on_reference_turns=shows)
+    >>> figure = plot_decision_tree(analyse(shows, {"ours": ours}))
+    """
     if analysis.prediction is None:
         return _notice(" ".join(analysis.notes))
     tree, names = analysis.prediction.tree.tree_, analysis.prediction.selected
