@@ -16,8 +16,8 @@ _GENDERS = {"f": "female", "m": "male"}
 def read_kaldi(*, path: Path, audio: bool = True) -> list[Episode]:
     """Read one episode per recording. `audio=False` takes turns and words without wav.scp."""
     require(path / "utt2spk", path / "wav.scp" if audio else None)
-    recordings = _recordings(path) if audio else {}
-    speakers, texts = _pairs(path / "utt2spk"), _pairs(path / "text")
+    recordings = read_recordings(path) if audio else {}
+    speakers, texts = read_pairs(path / "utt2spk"), read_pairs(path / "text")
     spans = list(_spans(path, speakers, recordings))
     refuse_missing(
         [f"{key} in {path / 'utt2spk'}" for key, *_ in spans if not speakers.get(key)]
@@ -30,7 +30,9 @@ def read_kaldi(*, path: Path, audio: bool = True) -> list[Episode]:
     if not spans:
         raise InputError(f"{path}: lists no utterances")
     rows = ((uri, Segment(a, b, speakers[key], texts.get(key, ""))) for key, uri, a, b in spans)
-    genders = {who: _GENDERS.get(sex.lower()) for who, sex in _pairs(path / "spk2gender").items()}
+    genders = {
+        who: _GENDERS.get(sex.lower()) for who, sex in read_pairs(path / "spk2gender").items()
+    }
     return [
         Episode(
             show,
@@ -41,7 +43,7 @@ def read_kaldi(*, path: Path, audio: bool = True) -> list[Episode]:
     ]
 
 
-def _pairs(path: Path) -> dict[str, str]:
+def read_pairs(path: Path) -> dict[str, str]:
     """Read `key value` lines, where the value may hold spaces. A missing file has none."""
     if not path.exists():
         return {}
@@ -50,9 +52,9 @@ def _pairs(path: Path) -> dict[str, str]:
         return {line[0]: "".join(line[1:]) for line in lines if line}
 
 
-def _recordings(folder: Path) -> dict[str, Path]:
+def read_recordings(folder: Path) -> dict[str, Path]:
     """Find each file. A relative path starts at the recipe's folder, somewhere above this one."""
-    entries = _pairs(folder / "wav.scp")
+    entries = read_pairs(folder / "wav.scp")
     commands = [key for key, entry in entries.items() if entry.endswith("|")]
     if commands:
         raise InputError(
@@ -72,8 +74,8 @@ def _spans(
     folder: Path, speakers: Mapping[str, str], recordings: Mapping[str, Path]
 ) -> Iterator[tuple[str, str, float, float]]:
     """Yield each utterance with its recording, start and end. An end of -1 is the recording's."""
-    segments = _pairs(folder / "segments") or {key: f"{key} 0 -1" for key in speakers}
-    lengths = {**_pairs(folder / "utt2dur"), **_pairs(folder / "reco2dur")}
+    segments = read_pairs(folder / "segments") or {key: f"{key} 0 -1" for key in speakers}
+    lengths = {**read_pairs(folder / "utt2dur"), **read_pairs(folder / "reco2dur")}
     for key, value in segments.items():
         with located(f"{folder}: utterance {key}"):
             expect([key, *value.split()], "utterance recording start end")
