@@ -1,6 +1,7 @@
-from . import testing
+from . import diarization, evaluation, features, fusion, modeling, report, testing, voice
 from .archive.archive import Archive
 from .core.audio import Audio, Utterance
+from .core.corrections import Correction
 from .core.errors import BnspkidError, InputError, ModelError
 from .core.names import Person
 from .core.result import Evidence, Result, Speaker
@@ -8,10 +9,12 @@ from .core.stages import Case, Transcript
 from .core.timeline import Caption, Turn, Word
 from .experiments.calibration import calibrate
 from .experiments.runner import run_recipe
+from .experiments.verification import verify
 from .formats.audio import read_audio
-from .pipeline.api import diarize, identify, name
-from .pipeline.comparison import evaluate
+from .pipeline.api import computing, diarize, identify, name
+from .pipeline.comparison import Evaluation, evaluate
 from .pipeline.config import load_config
+from .pipeline.embedding import embed
 from .pipeline.enrolment import Gallery
 from .pipeline.show import Show
 
@@ -22,6 +25,8 @@ __all__ = [
     "BnspkidError",
     "Caption",
     "Case",
+    "Correction",
+    "Evaluation",
     "Evidence",
     "Gallery",
     "InputError",
@@ -35,12 +40,22 @@ __all__ = [
     "Utterance",
     "Word",
     "calibrate",
+    "computing",
+    "diarization",
     "diarize",
+    "embed",
     "evaluate",
+    "evaluation",
+    "features",
+    "fusion",
     "identify",
     "load_config",
+    "modeling",
     "name",
     "read_audio",
+    "report",
     "run_recipe",
     "testing",
+    "verify",
+    "voice",
 ]

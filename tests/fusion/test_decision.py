@@ -1,9 +1,11 @@
 import itertools
 import random
+from dataclasses import replace
 
 import pytest
 
 from bnspkid import Evidence, InputError, Result, Turn
+from bnspkid.core.record import layers_of, presented
 from bnspkid.fusion.assignment import assign
 from bnspkid.fusion.decision import Fusion
 
@@ -33,10 +35,11 @@ def test_the_assignment_is_the_best_of_all(seed):
     assert sum(table[s][n] for s, n in chosen.items()) == pytest.approx(best)
 
 
-def decide(*evidence, same_voice=None, **options):
+def decide(*evidence, same_voice=(), **options):
     turns = tuple(Turn(at, at + 1, label) for at, label in enumerate("xyz"))
     result = Result("show", turns, evidence=tuple(Evidence(*piece) for piece in evidence))
-    return Fusion(**options).decide(result, same_voice)
+    layers = replace(layers_of(result), same_voice=same_voice)
+    return presented(result, Fusion(**options).decided(layers))
 
 
 def labels(result):
@@ -67,7 +70,11 @@ def test_two_clusters_of_one_enrolled_voice_both_get_the_name_unless_as_in_the_p
 @pytest.mark.parametrize("alike", [True, False])
 def test_words_merge_two_clusters_only_if_the_voices_agree(alike):
     evidence = ("x", "Ann", 0.9, "words"), ("y", "Ann", 0.8, "words")
-    result = decide(*evidence, merge_on=["voice"], same_voice=lambda *_: alike)
+    result = decide(
+        *evidence,
+        merge_on=["voice"],
+        same_voice=[("speaker#1", "speaker#2", 0.9 if alike else 0.3)],
+    )
     assert labels(result)[1] == ("Ann" if alike else "speaker#1")
 
 
@@ -76,11 +83,27 @@ def test_a_users_word_beats_any_other_evidence():
     assert (result.speakers[0].name, result.speakers[0].confidence) == ("Ann", 1)
 
 
-def test_a_source_that_stands_alone_may_need_more():
-    evidence = ("x", "Ann", 0.55, "words"), ("y", "Bob", 0.5, "words"), ("y", "Bob", 0.1, "voice")
-    result = decide(*evidence, min_alone={"words": 0.6})
-    assert labels(result)[:2] == ["speaker#1", "Bob"]
-    assert "0.55 where 0.60 is needed" in result.speakers[0].reason
+@pytest.mark.parametrize(("second", "named"), [(0, False), (0.001, False), (0.2, True)])
+def test_a_source_that_stands_alone_needs_more_until_another_really_supports_it(second, named):
+    evidence = ("x", "Ann", 0.55, "words"), ("x", "Ann", second, "voice")
+    speaker = decide(*evidence, min_alone={"words": 0.6}).speakers[0]
+    assert (speaker.name == "Ann") == named
+    assert named or "0.55 where 0.60 is needed" in speaker.reason
+
+
+def test_speakers_whom_a_file_told_apart_merge_only_on_strong_evidence():
+    turns = Turn(0, 1, "A"), Turn(1, 2, "B")
+    for mass, speakers in ((0.8, 2), (0.99, 1)):
+        evidence = tuple(Evidence(label, "Ann", mass, "voice") for label in "AB")
+        result = Result("show", turns, evidence=evidence, audio="show.wav")
+        assert len(Fusion(merge_on=["voice"]).decide(result).speakers) == speakers
+
+
+def test_without_exclusion_two_clusters_share_a_name():
+    evidence = ("x", "Ann", 0.7, "voice"), ("z", "Ann", 0.9, "voice")
+    result = decide(*evidence, exclusive=False)
+    assert labels(result) == ["Ann", "speaker#1", "Ann"]
+    assert [speaker.confidence for speaker in result.speakers] == [0.9, None]
 
 
 def test_a_fragment_need_not_take_the_name_from_the_rest_of_its_voice():

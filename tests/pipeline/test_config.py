@@ -7,7 +7,8 @@ from bnspkid import InputError, ModelError, load_config
 from bnspkid.pipeline import registry
 from bnspkid.pipeline.config import CONFIGS
 from bnspkid.pipeline.stage import Stage
-from bnspkid.pipeline.stages import FALLBACK, Stages
+from bnspkid.pipeline.stages import Stages
+from bnspkid.pipeline.voice_model import FALLBACK
 from bnspkid.storage import hub
 
 

@@ -13,7 +13,8 @@ from bnspkid.core.result import Result
 from bnspkid.core.stages import Transcript
 from bnspkid.formats.audio import AudioFile
 from bnspkid.pipeline.config import Config, load_config
-from bnspkid.pipeline.material import Material, people_from, read_transcript
+from bnspkid.pipeline.inputs import read_words
+from bnspkid.pipeline.material import Material, people_from
 from bnspkid.pipeline.pipeline import Pipeline
 from bnspkid.pipeline.workers import Remote
 from bnspkid.voice.calibration import Scores
@@ -68,7 +69,8 @@ class Analyser:
             Transcript(earlier.words, earlier.language) if earlier and earlier.words else None
         )
         if arrival.transcript:
-            transcript = read_transcript(arrival.transcript, arrival.audio.stem)
+            given = read_words(arrival.transcript, arrival.audio.stem)
+            transcript = Transcript(given.words, given.language)
         named = self.pipeline.run(
             Material(arrival.name, recording, earlier.turns if earlier else None, transcript)
         )

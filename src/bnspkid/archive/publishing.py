@@ -13,6 +13,7 @@ from bnspkid.archive.linking import Voiceprints, link, stable_ids
 from bnspkid.archive.overview import render_overview
 from bnspkid.archive.pooling import Appearance, inherited
 from bnspkid.core.names import anonymous, name_key
+from bnspkid.core.record import layers_of, presented
 from bnspkid.core.result import Evidence
 from bnspkid.core.runtime import track
 from bnspkid.fusion.decision import Fusion
@@ -85,7 +86,11 @@ def _publish_show(
     evidence = [piece for piece in own.evidence if lessons[piece.speaker][1] is not None]
     evidence += [piece for _, pieces in lessons.values() for piece in pieces or ()]
     ids = {speaker: anonymous(person) for speaker, (person, _) in lessons.items()}
-    named = fusion.decide(replace(own, evidence=tuple(evidence)).relabel(ids), renumber=False)
+    show_ = replace(own, evidence=tuple(evidence)).relabel(ids)
+    plain = layers_of(show_)
+    layers = fusion.decided(replace(plain, labels={}))
+    kept = (s if s.name else replace(s, label=plain.labels[s.ids[0]]) for s in layers.decision)
+    named = presented(show_, replace(layers, decision=tuple(kept)))
     for extension in EXTENSIONS:
         write_results([named], show_file(folder, show, extension))
     confidences = {speaker.label: speaker.confidence for speaker in named.speakers}

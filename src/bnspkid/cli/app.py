@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from bnspkid import __version__
-from bnspkid.cli import archives, files, models, naming, recipes, voices
+from bnspkid.cli import archives, files, models, naming, recipes, research, transcripts, voices
 from bnspkid.cli.console import complain, reporting
 from bnspkid.core.errors import BnspkidError
 
@@ -20,9 +20,10 @@ app = typer.Typer(
 for command in (
     naming.identify,
     naming.diarize,
-    naming.name,
+    transcripts.name,
     files.explain,
     files.evaluate,
+    research.verify,
     files.convert,
     recipes.run,
     recipes.schema,

@@ -12,10 +12,10 @@ from bnspkid.core.errors import InputError
 from bnspkid.core.result import Result
 from bnspkid.formats import table
 from bnspkid.pipeline.api import files_among
-from bnspkid.pipeline.material import for_stem
+from bnspkid.pipeline.inputs import for_stem
 from bnspkid.pipeline.output import check_output, write_results
 from bnspkid.pipeline.show import Show
-from bnspkid.pipeline.stages import FALLBACK
+from bnspkid.pipeline.voice_model import FALLBACK
 
 Job = tuple[str, Callable[[], Show]]  # the stem, and the work
 

@@ -1,14 +1,12 @@
-"""identify, diarize and name."""
+"""identify and diarize."""
 
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Option
 
 from bnspkid.cli import options as o
-from bnspkid.cli.console import complain
-from bnspkid.core.errors import InputError
 
 
 def identify(
@@ -19,16 +17,20 @@ def identify(
     ] = None,
     captions: o.Captions = None,
     names: o.Names = None,
+    hints: o.Hints = None,
     turns: Annotated[
         Path | None, Option(metavar="FILE", help="Who speaks when, in place of diarization.")
     ] = None,
     no_text: Annotated[bool, Option("--no-text", help="Leave the words out.")] = False,
+    no_screen: o.NoScreen = False,
+    names_only: o.NamesOnly = False,
     language: o.Language = None,
     speakers: o.Speakers = None,
     keep_names: o.KeepNames = False,
     min_confidence: o.MinConfidence = None,
     config: o.Config = "default",
     voice_model: o.VoiceModel = None,
+    speech_model: o.SpeechModel = None,
     threads: o.Threads = None,
     device: o.Device = "cpu",
     explain: o.Explain = False,
@@ -36,8 +38,7 @@ def identify(
 ) -> None:
     """Say who speaks when in recordings, by name.
 
-    With several recordings, {stem} in the path of a transcript, turns or captions stands for each
-    one's name.
+    With several recordings, {stem} in the path of any other input stands for each one's name.
     """
     from bnspkid.cli.batch import run_batch
     from bnspkid.pipeline.api import computing, configured
@@ -45,11 +46,13 @@ def identify(
     from bnspkid.pipeline.pipeline import Pipeline
     from bnspkid.pipeline.show import Show
 
+    each_its_own = "{stem}" in str(names)
     pipeline = Pipeline(
-        configured(config, voice_model, min_confidence),
+        configured(config, voice_model, min_confidence, speech_model, names_only),
         voices=voices,
-        people=people_from(names),
+        people=None if each_its_own else people_from(names),
         text=not no_text,
+        screen=not no_screen,
         language=language,
         speakers=speakers,
         keep_names=keep_names,
@@ -57,13 +60,21 @@ def identify(
 
     def work(path: Path) -> Show:
         material = read_material(
-            path, turns=turns, transcript=transcript, captions=captions, alone=len(audio) == 1
+            path,
+            turns=turns,
+            transcript=transcript,
+            captions=captions,
+            names=names if each_its_own else None,
+            hints=hints,
+            alone=len(audio) == 1,
         )
         return Show(pipeline.run(material), material.recording)
 
     jobs = [(path.stem, partial(work, path)) for path in audio]
     with computing(threads, device):
-        run_batch(jobs, output or [], [*audio, transcript, captions, names, turns], explain=explain)
+        run_batch(
+            jobs, output or [], [*audio, transcript, captions, names, hints, turns], explain=explain
+        )
 
 
 def diarize(
@@ -90,47 +101,3 @@ def diarize(
 
     with computing(threads, device):
         run_batch([(path.stem, partial(work, path)) for path in audio], output or [], audio)
-
-
-def name(
-    transcripts: Annotated[
-        list[Path], Argument(metavar="TRANSCRIPT...", help="Files whose words have speakers.")
-    ],
-    names: o.Names = None,
-    captions: o.Captions = None,
-    language: o.Language = None,
-    keep_names: o.KeepNames = False,
-    min_confidence: o.MinConfidence = None,
-    config: o.Config = "default",
-    explain: o.Explain = False,
-    output: o.Outputs = None,
-) -> None:
-    """Name the speakers of transcripts, with no audio."""
-    from bnspkid.cli.batch import run_batch, shows_in
-    from bnspkid.core.result import Result
-    from bnspkid.pipeline.api import configured
-    from bnspkid.pipeline.material import people_from, transcript_material
-    from bnspkid.pipeline.pipeline import Pipeline
-    from bnspkid.pipeline.show import Show
-
-    settings = configured(config, None, min_confidence)
-    pipeline = Pipeline(
-        settings, people=people_from(names), language=language, keep_names=keep_names
-    )
-    shows: list[tuple[str, Result]] = []
-    unread = False
-    for path in transcripts:
-        try:
-            shows += shows_in(path)
-        except InputError as error:
-            complain(error)
-            unread = True
-
-    def work(show: Result) -> Show:
-        material = transcript_material(show, captions, alone=len(shows) == 1)
-        return Show.of(pipeline.run(material))
-
-    jobs = [(stem, partial(work, show)) for stem, show in shows]
-    run_batch(jobs, output or [], [*transcripts, names, captions], explain=explain)
-    if unread:
-        raise Exit(2)

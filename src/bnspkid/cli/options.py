@@ -14,6 +14,17 @@ Voices = Annotated[
 Names = Annotated[
     Path | None, Option(metavar="FILE", help="The possible people, one a line, with any aliases.")
 ]
+Hints = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Likely speakers: a list, show notes or a podcast's feed."),
+]
+NoScreen = Annotated[bool, Option("--no-screen", help="Leave a video's picture unread.")]
+NamesOnly = Annotated[
+    bool, Option("--names-only", help="Recognise only the speech around changes of speaker.")
+]
+SpeechModel = Annotated[
+    str | None, Option(metavar="MODEL", help="Whisper's size, a hub name or a folder.")
+]
 Captions = Annotated[Path | None, Option(metavar="FILE", help="Timed on-screen text.")]
 Language = Annotated[
     str | None, Option(metavar="CODE", help="The language spoken, such as en or fr.")

@@ -98,8 +98,10 @@ def remove(name: str, voices: Folder = _USUAL) -> None:
     """Delete a person's clips, and every model of their voice in the cache."""
     from bnspkid.voice.gallery import remove_person
 
-    remove_person(voices, name)
-    say(f"removed {name}")
+    left = remove_person(voices, name)
+    say(
+        "\n".join([f"removed {name}", *(f"note: {path} is no clip, and was kept" for path in left)])
+    )
 
 
 def _seconds(time: str) -> float:

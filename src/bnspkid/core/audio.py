@@ -59,7 +59,11 @@ class Recording(Protocol):
 
 @dataclass(frozen=True)
 class Utterance:
-    """What one person says in one recording: the unit of training and calibration."""
+    """What one person says in one recording: the unit of training and calibration.
+
+    >>> Utterance("Ann Lee", "monday", [Audio(np.zeros(32_000))]).duration
+    2.0
+    """
 
     speaker: str
     session: str

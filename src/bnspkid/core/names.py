@@ -18,7 +18,11 @@ _STROKED = str.maketrans(dict(zip("øłđðħıŧæœþ", [*"olddhit", "ae", "oe
 
 @dataclass(frozen=True, slots=True)
 class Person:
-    """Somebody who may speak or be spoken of."""
+    """Somebody who may speak or be spoken of.
+
+    >>> Person("Robert Ray", aliases=("Bob Ray",)).aliases
+    ('Bob Ray',)
+    """
 
     name: str
     aliases: tuple[str, ...] = ()

@@ -16,6 +16,9 @@ class Evidence:
     """One source's support for one name of one speaker: a simple belief function.
 
     `mass` goes to the name (to every other answer if `against`), and the rest stays undecided.
+
+    >>> Evidence("speaker#1", "Ann Lee", 0.8, "words", quote="I am Ann Lee").summary
+    'words: I am Ann Lee'
     """
 
     speaker: str
@@ -51,7 +54,11 @@ def mass_for(probability: float, doubt: float | None = None) -> float:
 
 @dataclass(frozen=True, slots=True)
 class Speaker:
-    """The decision on one speaker."""
+    """The decision on one speaker.
+
+    >>> Speaker("Ann Lee", 0.9).name, Speaker("speaker#2").name
+    ('Ann Lee', None)
+    """
 
     label: str  # the name, or speaker#N
     confidence: float | None = None  # that this is the person; None when no name was given
@@ -75,7 +82,7 @@ class Layers:
     """
 
     turns: tuple[Turn, ...] = ()
-    labels: Mapping[str, str] = field(default_factory=dict)  # id to label, for turns of a file
+    labels: Mapping[str, str] = field(default_factory=dict, compare=False)  # as a file gave them
     listened: bool = False  # the turns came with their sound
     vectors: Any = field(default=None, compare=False, repr=False)  # VoiceVectors; never saved
     same_voice: tuple[tuple[str, str, float], ...] = ()  # two ids, and how likely they are one
@@ -94,6 +101,9 @@ class Result:
 
     Every reader returns one and every writer takes one. A file that holds only turns or only
     words leaves the rest empty. A result of ours also keeps the `layers` that it was read from.
+
+    >>> Result("news", (Turn(0, 9, "A"),)).relabel({"A": "Ann Lee"}).turns[0].speaker
+    'Ann Lee'
     """
 
     uri: str

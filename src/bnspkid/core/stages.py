@@ -1,6 +1,6 @@
 """What the pipeline asks of each kind of stage. Any class with the right methods is one."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,13 +12,19 @@ from bnspkid.core.audio import Audio, Recording
 from bnspkid.core.names import Person
 from bnspkid.core.people import Directory
 from bnspkid.core.result import Evidence
-from bnspkid.core.timeline import Caption, Turn, Word
+from bnspkid.core.timeline import Caption, Span, Turn, Word
 
 Model = Mapping[str, NDArray]
 
 
 @dataclass(frozen=True)
 class Transcript:
+    """The words of a show, and their language.
+
+    >>> Transcript((Word(0, 0.5, "Hello"),), "en").language
+    'en'
+    """
+
     words: tuple[Word, ...]
     language: str | None
     notes: tuple[str, ...] = ()  # what the user should know of how it was made
@@ -34,7 +40,11 @@ class Screen:
 
 @dataclass(frozen=True)
 class Case:
-    """All that a source of evidence may look at. Speaker labels are anonymous."""
+    """All that a source of evidence may look at. Speaker labels are anonymous.
+
+    >>> [turn.speaker for turn in Case((Turn(0, 9, "speaker#1"),), language="en").turns]
+    ['speaker#1']
+    """
 
     turns: tuple[Turn, ...]
     words: tuple[Word, ...] = ()  # in spoken order, each with its speaker
@@ -47,6 +57,8 @@ class Case:
     recognised: bool = False  # the words are our recognizer's, so their spelling is a guess
     hints: tuple[Person, ...] = ()  # people who are likely to speak; they shut nobody out
     listened: bool = False  # the turns came with their sound, even if it is not at hand now
+    # With the sound at hand: the probability that two lists of spans hold one voice.
+    same_voice: Callable[[Sequence[Span], Sequence[Span]], float] | None = None
 
     @cached_property
     def directory(self) -> Directory:
@@ -93,7 +105,7 @@ class Recognizer(Protocol):
 
 
 class ScreenReader(Protocol):
-    def read(self, path: Path, turns: Sequence[Turn]) -> Screen:
+    def read_screen(self, path: Path, turns: Sequence[Turn]) -> Screen:
         """Return the text that a file's picture shows; nothing, if it has no moving picture."""
 
 
@@ -101,6 +113,7 @@ class Source(Protocol):
     """Sources are peers: none sees another's evidence, so their order does not matter.
 
     A source may also have `languages`, the only ones whose words it can read;
+    `reads(language)`, if it is asked in every language but has a model for only some;
     `spellings(case)`, the names whose spelling it attests; and `recut(case) -> Case`, to part a
     speaker whom it knows to be two people. The last two are called before any source is asked.
     """

@@ -22,14 +22,22 @@ class Span:
 
 @dataclass(frozen=True, slots=True, order=True)
 class Turn(Span):
-    """One speaker talking. Turns of different speakers may overlap."""
+    """One speaker talking. Turns of different speakers may overlap.
+
+    >>> Turn(3.0, 7.5, "Ann Lee").duration
+    4.5
+    """
 
     speaker: str
 
 
 @dataclass(frozen=True, slots=True)
 class Word(Span):
-    """A word with its punctuation and no spaces. Readers estimate times that a file lacks."""
+    """A word with its punctuation and no spaces. Readers estimate times that a file lacks.
+
+    >>> Word(3.0, 3.5, "Hello,", "Ann Lee").text
+    'Hello,'
+    """
 
     text: str
     speaker: str | None = None
@@ -39,7 +47,11 @@ class Word(Span):
 
 @dataclass(frozen=True, slots=True, order=True)
 class Caption(Span):
-    """A line or a block of text shown on screen; its line breaks are kept."""
+    """A line or a block of text shown on screen; its line breaks are kept.
+
+    >>> Caption(12.0, 16.5, "Ann Lee").duration
+    4.5
+    """
 
     text: str
     box: tuple[float, ...] = ()  # left, top, right and bottom as shares of the picture, if known

@@ -30,7 +30,12 @@ _LONG = 300  # seconds of sound from which progress is reported
 
 
 def read_audio(path: Path | str) -> Audio:
-    """Decode a whole file into memory."""
+    """Decode a whole file into memory.
+
+    >>> audio = read_audio("examples/newscast.opus")
+    >>> audio.rate, audio.crop(3, 5).duration
+    (16000, 2.0)
+    """
     store = io.BytesIO()
     decoded = _decode(Path(path), store)
     return decoded.levelled(np.frombuffer(store.getbuffer(), np.float32))

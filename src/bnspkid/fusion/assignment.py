@@ -5,6 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 
 
+def favourites(masses: Mapping[str, Mapping[str, float]]) -> dict[str, str]:
+    """Give each speaker their own best name, whoever else has it."""
+    return {speaker: max(row, key=row.__getitem__) for speaker, row in masses.items() if row}
+
+
 def assign(masses: Mapping[str, Mapping[str, float]]) -> dict[str, str]:
     """Choose the names whose masses have the greatest sum, by the Hungarian method.
 
@@ -14,9 +19,9 @@ def assign(masses: Mapping[str, Mapping[str, float]]) -> dict[str, str]:
     {'c1': 'Bob', 'c2': 'Ann'}
     """
     speakers = [speaker for speaker, row in masses.items() if row]
-    favourites = {s: max(masses[s], key=masses[s].__getitem__) for s in speakers}
-    if len(set(favourites.values())) == len(speakers):  # spares the import, half of a short run
-        return favourites
+    best = favourites(masses)
+    if len(set(best.values())) == len(speakers):  # spares the import, half of a short run
+        return best
     from scipy.optimize import linear_sum_assignment
 
     names = sorted({name for row in masses.values() for name in row})

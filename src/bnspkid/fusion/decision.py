@@ -1,22 +1,24 @@
-"""From evidence on anonymous speakers to a named result."""
+"""From the evidence on anonymous speakers to their names."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, islice
+from math import prod
 from typing import Literal
 
 from bnspkid.core.errors import InputError
 from bnspkid.core.names import anonymous, name_key
-from bnspkid.core.result import GIVEN, Evidence, Result, Speaker
+from bnspkid.core.people import Directory
+from bnspkid.core.record import layers_of, presented
+from bnspkid.core.result import GIVEN, Evidence, Layers, Result, Speaker
 from bnspkid.core.timeline import speaking_time
-from bnspkid.fusion.assignment import assign
+from bnspkid.fusion.assignment import assign, favourites
 from bnspkid.fusion.belief import Belief, combine
-
-SameVoice = Callable[[str, str], bool]
 
 _NAMES_KEPT = 5
 _LEAST_CLAIM = 0.25  # a fainter best name is no reason to compare two speakers
+_FULL_SUPPORT = 0.5  # the mass from other sources at which a name no longer rests on one alone
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,47 +28,73 @@ class Fusion:
     Attributes:
         rule: what the assignment maximises: the paper's unnormalised masses, or Dempster's.
             The confidence is always Dempster's, since conflict alone makes no name less likely.
+        exclusive: whether a name goes to one speaker at most (eq. 5). If not, each speaker takes
+            their own best name, and those who share one are shown as one.
         discounts: the factor on the masses of each source; 1 for a source that is not listed.
         min_confidence: a speaker stays unnamed below it.
-        min_alone: a higher bar for a name that only one source, of those listed, supports.
+        min_alone: a higher bar for a name that rests on one of the listed sources. It comes down
+            to `min_confidence` as the support of other sources grows.
         full_claim_seconds: a speaker heard for less weighs that much less in the assignment, so
             that a stray fragment of a voice does not take the name from the rest of it.
         merge_on: sources that tell who a speaker is without regard to other speakers. Speakers
             to whom they give one name, or who share a voice and a best name, become one.
-        merge_confidence: how sure those sources must be.
+        merge_confidence: how sure those sources, or the likeness of the voices, must be.
+        merge_given_confidence: the same for speakers whom an input file told apart.
+
+    >>> from bnspkid.core.timeline import Turn
+    >>> match = Evidence("A", "Ann Lee", 0.8, "voice")
+    >>> show = Result("news", (Turn(0, 9, "A"),), evidence=(match,))
+    >>> Fusion().decide(show).speakers[0].name
+    'Ann Lee'
     """
 
     rule: Literal["dempster", "conjunctive"] = "dempster"
+    exclusive: bool = True
     discounts: Mapping[str, float] = field(default_factory=dict)
     min_confidence: float = 0.5
     min_alone: Mapping[str, float] = field(default_factory=dict)
     full_claim_seconds: float = 0.0
     merge_on: Sequence[str] = ()
     merge_confidence: float = 0.5
+    merge_given_confidence: float = 0.9
 
     def __post_init__(self) -> None:
-        numbers = {"min_confidence": self.min_confidence, "merge_confidence": self.merge_confidence}
+        numbers = {name: value for name, value in vars(self).items() if "confidence" in name}
         for option, value in [*numbers.items(), *self.discounts.items(), *self.min_alone.items()]:
             if not 0 <= value <= 1:
                 raise InputError(f"{option} is {value}: give a number from 0 to 1")
 
-    def decide(
-        self, result: Result, same_voice: SameVoice | None = None, *, renumber: bool = True
-    ) -> Result:
-        """Name the speakers from `result.evidence`. The rest are numbered, or keep their label."""
-        result = replace(result, evidence=_one_spelling(result.evidence))
-        result = result.relabel(self._merges(result, same_voice))
-        beliefs = self.beliefs(result.evidence)
-        order, evidence = speaking_time(result.turns), _by_speaker(result.evidence)
-        names = assign(
-            {s: self._claims(beliefs[s], evidence[s], order[s]) for s in order if s in beliefs}
-        )
-        numbers = count(1)
-        labels = {s: names.get(s) or (anonymous(next(numbers)) if renumber else s) for s in order}
-        speakers = [
-            self._speaker(labels[s], s in names, beliefs.get(s), evidence.get(s, ())) for s in order
-        ]
-        return replace(result.relabel(labels), speakers=tuple(speakers))
+    def decide(self, result: Result) -> Result:
+        """Name the speakers of a result from its evidence, and number the rest."""
+        return presented(result, self.decided(layers_of(result)))
+
+    def decided(self, layers: Layers) -> Layers:
+        """Add the decision, which depends on nothing but these options and the other layers."""
+        layers = replace(layers, evidence=_one_spelling(layers.evidence, layers.directory))
+        merges = self._merges(layers)
+        merged = Result("", layers.turns, evidence=layers.evidence).relabel(merges)
+        beliefs, evidence = self.beliefs(merged.evidence), _by_speaker(merged.evidence)
+        seconds = speaking_time(merged.turns)
+        claims = {
+            s: self._claims(beliefs[s], evidence[s], seconds[s]) for s in seconds if s in beliefs
+        }
+        names = assign(claims) if self.exclusive else favourites(claims)
+        surest = {names[s]: s for s in sorted(names, key=lambda s: beliefs[s].shares[names[s]])}
+        ids: defaultdict[str, list[str]] = defaultdict(list)
+        for id_ in speaking_time(layers.turns):
+            s = merges.get(id_, id_)
+            ids[surest[names[s]] if s in names else s].append(id_)
+        numbers, decision = count(1), []
+        for s in ids:
+            shares, pieces = beliefs[s].shares if s in beliefs else {}, evidence.get(s, [])
+            speaker = (
+                self._named(names[s], shares[names[s]], pieces, layers.directory)
+                if s in names
+                else Speaker(anonymous(next(numbers)), None, self._why_unnamed(shares, pieces))
+            )
+            kept = {name: round(share, 6) for name, share in islice(shares.items(), _NAMES_KEPT)}
+            decision.append(replace(speaker, beliefs=kept, ids=tuple(ids[s])))
+        return replace(layers, decision=tuple(decision))
 
     def beliefs(self, evidence: Iterable[Evidence]) -> dict[str, Belief]:
         """Discount the evidence and combine it, speaker by speaker. A user's word is final."""
@@ -78,6 +106,11 @@ class Fusion:
 
     def _discounted(self, piece: Evidence) -> Evidence:
         return replace(piece, mass=piece.mass * self.discounts.get(piece.source, 1.0))
+
+    def _support(self, name: str, evidence: Iterable[Evidence]) -> list[Evidence]:
+        """Return the pieces in favour of a name, strongest first."""
+        pieces = (self._discounted(e) for e in evidence if e.name == name and not e.against)
+        return sorted(pieces, key=lambda piece: -piece.mass)
 
     def _claims(
         self, belief: Belief, evidence: Sequence[Evidence], seconds: float
@@ -93,43 +126,50 @@ class Fusion:
 
     def _bar(self, name: str, evidence: Sequence[Evidence]) -> float:
         """Return the confidence that a name needs."""
-        sources = {piece.source for piece in evidence if piece.name == name and not piece.against}
-        alone = self.min_alone.get(min(sources), 0.0) if len(sources) == 1 else 0.0
-        return max(self.min_confidence, alone)
+        support, bars = self._support(name, evidence), [self.min_confidence]
+        for source in self.min_alone.keys() & {piece.source for piece in support}:
+            others = 1 - prod(1 - piece.mass for piece in support if piece.source != source)
+            alone = max(1 - others / _FULL_SUPPORT, 0.0)
+            bars.append(alone * self.min_alone[source] + (1 - alone) * self.min_confidence)
+        return max(bars)
 
-    def _merges(self, result: Result, same_voice: SameVoice | None) -> dict[str, str]:
+    def _merges(self, layers: Layers) -> dict[str, str]:
         """Map each speaker who repeats a person to the speaker who is most surely that person."""
-        direct = self.beliefs(e for e in result.evidence if e.source in (*self.merge_on, GIVEN))
+        direct = self.beliefs(e for e in layers.evidence if e.source in (*self.merge_on, GIVEN))
         claims: defaultdict[str, list[tuple[float, str]]] = defaultdict(list)
-        for speaker, belief in self.beliefs(result.evidence).items():
+        for speaker, belief in self.beliefs(layers.evidence).items():
             for name, share in islice(belief.shares.items(), 1):
                 if share >= _LEAST_CLAIM:
                     claims[name].append((share, speaker))
+        given = layers.labels and layers.listened
+        bar = self.merge_given_confidence if given else self.merge_confidence
+        alike = {frozenset(pair) for *pair, chance in layers.same_voice if chance >= bar}
 
         def shown(speaker: str, name: str) -> bool:
-            share = direct[speaker].shares.get(name, 0) if speaker in direct else 0
-            return share >= self.merge_confidence
+            return speaker in direct and direct[speaker].shares.get(name, 0) >= bar
 
         merges = {}
         for name, claimants in claims.items():
             first, *others = [speaker for _, speaker in sorted(claimants, key=lambda c: -c[0])]
             for other in others:
                 if (shown(first, name) and shown(other, name)) or (
-                    self.merge_on and same_voice and same_voice(first, other)
+                    self.merge_on and frozenset((first, other)) in alike
                 ):
                     merges[other] = first
         return merges
 
-    def _speaker(
-        self, label: str, named: bool, belief: Belief | None, evidence: Sequence[Evidence]
+    def _named(
+        self, name: str, share: float, evidence: Sequence[Evidence], directory: Directory
     ) -> Speaker:
-        shares = belief.shares if belief else {}
-        kept = {name: round(share, 6) for name, share in islice(shares.items(), _NAMES_KEPT)}
-        if not named:
-            return Speaker(label, None, self._why_unnamed(shares, evidence), kept)
-        support = (piece for piece in evidence if piece.name == label and not piece.against)
-        main = max(map(self._discounted, support), key=lambda piece: piece.mass)
-        return Speaker(label, round(shares[label], 6), main.summary, kept)
+        support, person = self._support(name, evidence), directory.find(name)
+        role = next(({"role": piece.role} for piece in support if piece.role), {})
+        return Speaker(
+            name,
+            round(share, 6),
+            support[0].summary,
+            heard=all(piece.heard for piece in support),
+            fields=role | dict(person.fields if person else {}),
+        )
 
     def _why_unnamed(self, shares: Mapping[str, float], evidence: Sequence[Evidence]) -> str:
         if not shares:
@@ -147,7 +187,20 @@ def _by_speaker(evidence: Iterable[Evidence]) -> dict[str, list[Evidence]]:
     return dict(groups)
 
 
-def _one_spelling(evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:
-    """Write each name as it first stands in the evidence."""
+def _one_spelling(evidence: Sequence[Evidence], directory: Directory) -> tuple[Evidence, ...]:
+    """Write each name one way: the user's, the directory's, or that of its best-attested piece.
+
+    The pieces are sorted too, so that the order of the sources leaves no trace.
+    """
     spellings: dict[str, str] = {}
-    return tuple(replace(e, name=spellings.setdefault(name_key(e.name), e.name)) for e in evidence)
+    for e in sorted(evidence, key=lambda e: (e.source != GIVEN, e.heard, -e.mass, e.name)):
+        name = directory.spelling(e.name)
+        spellings.setdefault(name_key(name), e.name if e.source == GIVEN else name)
+    attested = {name_key(directory.spelling(e.name)) for e in evidence if not e.heard}
+
+    def respelt(piece: Evidence) -> Evidence:
+        key = name_key(directory.spelling(piece.name))
+        heard = key not in attested and directory.find(piece.name) is None
+        return replace(piece, name=spellings[key], heard=heard)
+
+    return tuple(sorted(map(respelt, evidence), key=lambda piece: piece.source))

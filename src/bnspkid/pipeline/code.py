@@ -1,53 +1,123 @@
 """Digests of code, so that a cached result or a calibration never outlives what made it."""
 
 import inspect
+import re
 import sys
 import sysconfig
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-import bnspkid
 from bnspkid.storage.digests import digest, file_digest
+from bnspkid.storage.models import SHIPPED
 
-_PACKAGE = Path(bnspkid.__file__).parent
+PACKAGE = Path(__file__).parents[1]
+
 _LIBRARIES = tuple({sysconfig.get_path(part) for part in ("stdlib", "purelib", "platlib")})
+_IMPORT = re.compile(r"^ *(?:from|import) (bnspkid[\w.]*)(?: import (\([^)]*|.*))?", re.MULTILINE)
+_MODEL = re.compile(r'"([\w./-]+\.(?:safetensors|onnx))"')
 
 
-@cache
-def own_code() -> str:
-    """Digest bnspkid itself, shipped models included."""
-    return file_digest(_PACKAGE)
+def code_key(*modules: str, leaving: str | None = None) -> str:
+    """Digest our modules of these names, all of ours that they import, and the data of those.
 
-
-def plugin_code(plugin: Any) -> str:
-    """Digest a plug-in's package, and the user's own modules that it imports."""
-    files: set[Path] = set()
-    for part in inspect.getmro(plugin) if inspect.isclass(plugin) else [plugin]:
-        _gather(inspect.getmodule(part), files)
+    The data are the shipped models that a module names, and the files in its package that are
+    not Python. Imports from the package `leaving` are not followed.
+    """
+    files = {file for module in modules for file in _files_of(module)}
+    waiting = list(files)
+    while waiting:
+        for name in _imports(waiting.pop()):
+            new = set() if leaving and name.startswith(leaving) else {*_files_of(name)} - files
+            files |= new
+            waiting += new
+    files |= {data for file in files for data in _data_of(file)}
     return digest(sorted(map(file_digest, files)))
 
 
-def object_code(stage: Any) -> str:
-    """Digest a live object by its methods, its constructor's options and its `fitted_` values."""
+def own_code() -> str:
+    """Digest bnspkid itself, shipped models included."""
+    return file_digest(PACKAGE)
+
+
+def is_ours(maker: type) -> bool:
+    return maker.__module__.startswith("bnspkid.")
+
+
+def plugin_files(plugin: Any) -> set[Path]:
+    """Return the files of a plug-in's package, and of the user's own modules that it imports."""
+    files: set[Path] = set()
+    for part in inspect.getmro(plugin) if inspect.isclass(plugin) else [plugin]:
+        _gather(inspect.getmodule(part), files)
+    return files
+
+
+def modules_used(plugin: Any) -> list[str]:
+    """Name the module of a stage of ours, or the modules of ours that a plug-in imports."""
+    used = (name for file in plugin_files(plugin) for name in _imports(file))
+    return [getattr(plugin, "__module__", ""), *used]
+
+
+def object_key(stage: Any) -> Any:
+    """Describe a live object by its methods' source, its options and its `fitted_` values."""
+    if isinstance(stage, np.ndarray):
+        return digest(stage.tobytes())
     if inspect.isfunction(stage):
-        return digest(_bytecode(stage.__code__))
-    methods = inspect.getmembers(type(stage), inspect.isfunction)
+        with suppress(OSError):  # a prompt keeps no source
+            return inspect.getsource(stage)
+        return stage.__qualname__
+    if not hasattr(stage, "__dict__"):
+        return stage
     options = inspect.signature(type(stage)).parameters
-    state = {
-        name: _value(value)
-        for name, value in getattr(stage, "__dict__", {}).items()
-        if name in options or (name.endswith("_") and not name.startswith("_"))
-    }
-    return digest([(name, _bytecode(method.__code__)) for name, method in methods], state)
+    state = [(k, v) for k, v in vars(stage).items() if k in options or re.match(r"[^_].*_$", k)]
+    methods = inspect.getmembers(type(stage), inspect.isfunction)
+    return {name: object_key(value) for name, value in (*methods, *state)}
+
+
+@cache
+def _files_of(module: str) -> tuple[Path, ...]:
+    top, *parts = module.split(".")
+    path = PACKAGE.joinpath(*parts)
+    choices = (path / "__init__.py", path / "__init__.pyi", path.with_suffix(".py"))
+    return tuple(file for file in choices if top == "bnspkid" and parts and file.is_file())
+
+
+def _imports(file: Path) -> Iterator[str]:
+    for module, names in _IMPORT.findall(_text(file)):
+        yield module
+        if _is_package(module):
+            yield from (f"{module}.{name}" for name in re.findall(r"\w+", names))
+
+
+def _is_package(module: str) -> bool:
+    return module == "bnspkid" or any(file.stem == "__init__" for file in _files_of(module))
+
+
+def _data_of(file: Path) -> list[Path]:
+    models = (SHIPPED / name for name in _MODEL.findall(_text(file)))
+    return [*filter(Path.is_file, models), *_data_in(file.parent)]
+
+
+@cache
+def _data_in(package: Path) -> tuple[Path, ...]:
+    """A folder without Python in it, such as a language's, is data as a whole."""
+    entries = (e for e in package.iterdir() if not e.name.startswith((".", "__")))
+    return tuple(e for e in entries if e.suffix != ".py" and not any(e.glob("[!_]*.py")))
+
+
+@cache
+def _text(file: Path) -> str:
+    return file.read_text("utf-8", errors="replace")
 
 
 def _gather(module: ModuleType | None, files: set[Path]) -> None:
     file = getattr(module, "__file__", None)
-    if module is None or file is None or Path(file) in files or Path(file).is_relative_to(_PACKAGE):
+    if module is None or file is None or Path(file) in files or Path(file).is_relative_to(PACKAGE):
         return
     files.add(Path(file))
     package = sys.modules.get(module.__name__.partition(".")[0])
@@ -56,20 +126,3 @@ def _gather(module: ModuleType | None, files: set[Path]) -> None:
     for used in map(inspect.getmodule, list(vars(module).values())):
         if not (getattr(used, "__file__", None) or "").startswith(_LIBRARIES):
             _gather(used, files)
-
-
-def _bytecode(code: CodeType) -> list[Any]:
-    constants = [_bytecode(c) if isinstance(c, CodeType) else c for c in code.co_consts]
-    return [
-        code.co_code,
-        code.co_names,
-        [sorted(map(repr, c)) if isinstance(c, frozenset) else c for c in constants],
-    ]
-
-
-def _value(value: Any) -> Any:
-    if isinstance(value, np.ndarray):
-        return digest(value.tobytes())
-    if isinstance(value, str | int | float | Path | list | tuple | dict | None):
-        return value
-    return object_code(value) if hasattr(value, "__dict__") else repr(value)

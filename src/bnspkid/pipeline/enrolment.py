@@ -61,7 +61,13 @@ class Gallery:
 
     def add_speaker(self, show: Show, speaker: str, name: str | None = None) -> Path:
         """Enrol a speaker of a result, under their name there or another."""
-        label = show.speaker(speaker).label
+        found = show.speaker(speaker)
+        label = found.label
+        if found.heard and name is None:
+            raise InputError(
+                f"{show.uri}: {label} was only heard, and may be misspelt; "
+                "confirm the name with `rename`, or give it in full to enrol the speaker under it"
+            )
         if show.recording is None:
             raise InputError(f"{show.uri}: its recording can't be found; give it with --audio")
         speech = _enough(show.recording, show.turns, label, f"{label} in {show.uri}")
@@ -94,10 +100,10 @@ class Gallery:
             turns = stages.diarizer.instance.diarize(recording)
             seconds = speaking_time(solo_turns(turns))
             main = max(seconds, key=seconds.__getitem__, default="")
-            for other in sorted(seconds.keys() - {main}):
-                if stages.scorer and Voices(stages, stages.scorer, ()).same(
-                    recording, turns, main, other
-                ):
+            spans = speaker_spans(turns)
+            voices = stages.scorer and main in spans and Voices(stages, stages.scorer, ())
+            for other in sorted(spans.keys() - {main}):
+                if voices and voices.likeness(recording, spans[main], spans[other]) > 0.5:
                     turns = [replace(t, speaker=main) if t.speaker == other else t for t in turns]
         return turns, main
 

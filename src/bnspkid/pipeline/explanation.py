@@ -15,10 +15,19 @@ class Explanation(str):
         return str(self)
 
 
+def titled(speaker: Speaker) -> str:
+    """Return a speaker's label, with their role and with a mark on a name that was only heard."""
+    remarks = [speaker.fields.get("role"), speaker.heard and "heard"]
+    return speaker.label + "".join(f" ({remark})" for remark in remarks if remark)
+
+
 def explain(result: Result, speaker: Speaker) -> Explanation:
     seconds = speaking_time(result.turns).get(speaker.label, 0.0)
     verdict = f"confidence {speaker.confidence:.2f}" if speaker.name else "unnamed"
     lines = [f"{speaker.label}: {verdict}, speaks for {clock(seconds)}"]
+    lines += [f"  {field.capitalize()}: {value}" for field, value in speaker.fields.items()]
+    if speaker.heard:
+        lines.append("  The name was only heard, so it may be misspelt.")
     if not speaker.name and speaker.reason:
         lines.append(f"  Why: {speaker.reason}")
     own = [piece for piece in result.evidence if piece.speaker == speaker.label]

@@ -1,33 +1,34 @@
 """What is given of one show, read from files or taken as values."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, fields
+from functools import cached_property, lru_cache
 from hashlib import sha256
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from bnspkid.core.audio import Audio, Recording
+from bnspkid.core.corrections import Correction, united
 from bnspkid.core.errors import InputError
-from bnspkid.core.names import Person, nearest, tidy_name
+from bnspkid.core.names import Person, tidy_name
+from bnspkid.core.record import layers_of
 from bnspkid.core.result import Result
-from bnspkid.core.runtime import runtime
 from bnspkid.core.stages import Transcript
 from bnspkid.core.timeline import Caption, Turn
-from bnspkid.formats import table
 from bnspkid.formats.audio import AudioFile
 from bnspkid.formats.captions import read_captions
 from bnspkid.formats.people import read_people
+from bnspkid.pipeline.inputs import File as File
+from bnspkid.pipeline.inputs import for_stem, pick, read_turns, read_words
+from bnspkid.pipeline.inputs import show_key as show_key
 from bnspkid.storage.cache import remembered_digest
-from bnspkid.storage.digests import digest
+from bnspkid.storage.digests import digest, file_digest
 
-T = TypeVar("T")
-
-File = str | PathLike[str]
 Sound = File | Audio | tuple[Any, int]  # the last: samples and their rate
+Names = File | Sequence[str | Person]
 
 
 @dataclass(frozen=True)
@@ -38,47 +39,73 @@ class Material:
     recording: Recording | None = None
     turns: tuple[Turn, ...] | None = None
     transcript: Transcript | None = None
-    captions: tuple[Caption, ...] = ()
-    audio: str | None = None  # where the sound lies, for a transcript that says so
-
-    def key(self, maker: str | None, *inputs: object) -> str | None:
-        """Return the cache key of what `maker` makes of this sound; None if either has none."""
-        return maker and self._sound and digest(maker, self._sound, runtime().device, inputs)
+    captions: tuple[Caption, ...] | None = None
+    people: tuple[Person, ...] | None = None  # this show's closed list, in place of the pipeline's
+    hints: tuple[Person, ...] = ()
+    corrections: tuple[Correction, ...] = ()
+    stored: Result | None = None  # the show that gave the turns, with all that it knew
 
     @cached_property
-    def _sound(self) -> str | None:
+    def sound_key(self) -> str | None:
+        """Digest the sound, unless it is a recording of the user's own making."""
         if isinstance(self.recording, AudioFile):
             return remembered_digest(self.recording.path)
         if isinstance(self.recording, Audio):
             return sha256(np.ascontiguousarray(self.recording.samples).data).hexdigest()
         return None
 
+    @property
+    def key(self) -> str:
+        """Digest all that is given."""
+        given = (getattr(self, each.name) for each in fields(self) if each.name != "recording")
+        return digest(self.sound_key, *given, self.stored and self.stored.layers)
+
 
 def read_material(
     sound: Sound,
     *,
-    turns: File | Sequence[Turn] | None = None,
-    transcript: File | Transcript | None = None,
+    turns: File | Result | Sequence[Turn] | None = None,
+    transcript: File | Result | Transcript | Mapping[str, Any] | None = None,
     captions: File | Sequence[Caption] | None = None,
+    names: Names | None = None,
+    hints: Names | None = None,
     alone: bool = True,
 ) -> Material:
     """Gather a show's inputs. `{stem}` in a path stands for the recording's name.
 
     From a file of several shows, the one with that name is taken. A file of one show is taken
-    whatever it calls it, unless the same file serves other recordings too (not `alone`).
+    whatever it calls it, unless the same file serves other recordings too (not `alone`). A result
+    of ours, given as the turns or the transcript, brings its corrections.
     """
     recording = open_recording(sound)
-    uri = recording.path.stem if isinstance(recording, AudioFile) else "audio"
+    path = recording.path if isinstance(recording, AudioFile) else None
+    uri = path.stem if path else "audio"
     if isinstance(turns, str | PathLike):
-        turns = _read_turns(turns, uri, alone)
-    if isinstance(transcript, str | PathLike):
-        transcript = read_transcript(transcript, uri, alone)
-    given = None if turns is None else tuple(sorted(turns))
-    return Material(uri, recording, given, transcript, captions_for(captions, uri, alone))
+        turns = read_turns(turns, uri, alone)
+    if not isinstance(transcript, Result | Transcript | None):
+        transcript = read_words(transcript, uri, alone)
+    shows = [given for given in (turns, transcript) if isinstance(given, Result)]
+    return Material(
+        uri,
+        recording,
+        turns.turns if isinstance(turns, Result) else _sorted(turns),
+        _words_of(transcript) if isinstance(transcript, Result) else transcript,
+        captions_for(captions, uri, alone),
+        people_from(names, uri),
+        hints_for(hints, uri, path),
+        united(*(layers_of(show).corrections for show in shows)),
+        turns if isinstance(turns, Result) else None,
+    )
 
 
 def transcript_material(
-    show: Result, captions: File | Sequence[Caption] | None = None, *, alone: bool = True
+    show: Result,
+    captions: File | Sequence[Caption] | None = None,
+    *,
+    names: Names | None = None,
+    hints: Names | None = None,
+    stem: str | None = None,
+    alone: bool = True,
 ) -> Material:
     """Take a show with no audio, whose file already tells the speakers apart."""
     if not show.turns:
@@ -86,9 +113,27 @@ def transcript_material(
             f"{show.uri}: the transcript has no speakers; give it with its audio, "
             "as in `bnspkid identify AUDIO --transcript FILE`"
         )
-    words = Transcript(show.words, show.language)
-    shown = captions_for(captions, show.uri, alone)
-    return Material(show.uri, None, show.turns, words, shown, show.audio)
+    stem, layers = stem or show.uri, layers_of(show)
+    return Material(
+        show.uri,
+        None,
+        show.turns,
+        _words_of(show),
+        captions_for(captions, show.uri, alone),
+        people_from(names, stem),
+        hints_for(hints, stem, None),
+        layers.corrections,
+        show,
+    )
+
+
+def _sorted(turns: Sequence[Turn] | None) -> tuple[Turn, ...] | None:
+    return None if turns is None else tuple(sorted(turns))
+
+
+def _words_of(show: Result) -> Transcript:
+    """Return a show's words as they were before any correction."""
+    return Transcript((show.layers or show).words, show.language)
 
 
 def open_recording(sound: Sound) -> Audio | AudioFile:
@@ -110,58 +155,29 @@ def open_recording(sound: Sound) -> Audio | AudioFile:
     return audio
 
 
-def read_transcript(file: File, uri: str, alone: bool = True) -> Transcript:
-    show = read_show(file, uri, alone)
-    if show.turns and not show.words:
-        raise InputError(f"{file}: holds turns but no words; give it as --turns")
-    return Transcript(show.words, show.language)
-
-
-def people_from(names: File | Sequence[str | Person] | None) -> tuple[Person, ...] | None:
+def people_from(names: Names | None, stem: str = "") -> tuple[Person, ...] | None:
     if isinstance(names, str | PathLike):
-        return read_people(Path(names).expanduser())
+        path = for_stem(names, stem)
+        return _read_people(path, file_digest(path) if path.is_file() else "")
     if names is None:
         return None
     return tuple(Person(tidy_name(name)) if isinstance(name, str) else name for name in names)
 
 
+@lru_cache(maxsize=1)
+def _read_people(path: Path, content: str) -> tuple[Person, ...]:
+    """Read a list once for all the shows that share it."""
+    return read_people(path)
+
+
+def hints_for(hints: Names | None, stem: str, recording: Path | None) -> tuple[Person, ...]:
+    return people_from(hints, stem) or ()
+
+
 def captions_for(
     captions: File | Sequence[Caption] | None, uri: str, alone: bool
-) -> tuple[Caption, ...]:
+) -> tuple[Caption, ...] | None:
     if not isinstance(captions, str | PathLike):
-        return tuple(captions or ())
+        return None if captions is None else tuple(captions)
     shows = read_captions(for_stem(captions, uri))
-    return _pick(shows, captions, uri, alone) if shows else ()
-
-
-def for_stem(file: File, stem: str) -> Path:
-    return Path(str(file).replace("{stem}", stem)).expanduser()
-
-
-def show_key(uri: str) -> str:
-    """Return a show's name whatever its case, Unicode form, and spaces or underscores."""
-    return tidy_name(uri).casefold()
-
-
-def _read_turns(file: File, uri: str, alone: bool) -> tuple[Turn, ...]:
-    show = read_show(file, uri, alone)
-    if show.words and not show.turns:
-        raise InputError(f"{file}: holds words but no speakers; give it as --transcript")
-    return show.turns
-
-
-def read_show(file: File, uri: str | None = None, alone: bool = True) -> Result:
-    """Read a file's only show, or the one called `uri`."""
-    uri = uri or Path(file).stem
-    shows = table.read(for_stem(file, uri))
-    return _pick({show.uri: show for show in shows}, file, uri, alone)
-
-
-def _pick(shows: Mapping[Any, T], file: File, uri: str, alone: bool) -> T:
-    if len(shows) == 1 and (alone or "{stem}" in str(file)):
-        return next(iter(shows.values()))
-    for name, show in shows.items():
-        if name and show_key(name) == show_key(uri):
-            return show
-    hint = nearest(uri, filter(None, shows)) if alone else "; use {stem} for a file per recording"
-    raise InputError(f"{file}: has no show called {uri}{hint}")
+    return pick(shows, captions, uri, alone) if shows else ()

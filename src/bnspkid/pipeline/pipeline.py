@@ -1,30 +1,33 @@
 """The one pipeline: audio to turns, turns and words to evidence, evidence to names."""
 
 import logging
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import astuple, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
 
 from bnspkid import __version__
-from bnspkid.core.audio import Recording
-from bnspkid.core.errors import InputError, ModelError
-from bnspkid.core.names import Person, anonymous, is_anonymous, name_key, tidy_name
-from bnspkid.core.result import GIVEN, Evidence, Result
+from bnspkid.core.errors import InputError
+from bnspkid.core.names import Person, is_anonymous
+from bnspkid.core.people import Directory
+from bnspkid.core.record import layers_of, presented
+from bnspkid.core.result import Layers, Result, Speaker
 from bnspkid.core.stages import Case, Transcript
-from bnspkid.core.timeline import Turn, Word, speaking_time
+from bnspkid.core.timeline import Span, speaking_time
 from bnspkid.formats.audio import AudioFile
-from bnspkid.pipeline.code import own_code
+from bnspkid.pipeline import sources
+from bnspkid.pipeline.code import code_key
 from bnspkid.pipeline.config import ConfigLike, load_config
 from bnspkid.pipeline.material import Material
-from bnspkid.pipeline.roll import Roll
+from bnspkid.pipeline.recognition import recognise
+from bnspkid.pipeline.runner import Runner
+from bnspkid.pipeline.screen import read_screen
 from bnspkid.pipeline.stage import Stage, TrainingSpeech
 from bnspkid.pipeline.stages import Stages
+from bnspkid.pipeline.transcripts import fitted
+from bnspkid.pipeline.turns import find_turns, given_turns
 from bnspkid.pipeline.voices import Voices
-from bnspkid.storage.cache import cached_json
-from bnspkid.storage.digests import digest, file_digest
+from bnspkid.storage.digests import digest
 from bnspkid.text.alignment import lay_words
 from bnspkid.text.language import guess_language, language_code
 from bnspkid.voice.gallery import read_gallery
@@ -39,6 +42,7 @@ class Pipeline:
         voices: a gallery folder.
         people: the closed list of names; the gallery's people belong to it too.
         text: whether words are recognised and read.
+        screen: whether a video's picture is read.
         language: of the shows, in place of the transcript's or the detected one.
         speakers: how many speak in each show, if that is known.
         keep_names: whether real names among the labels of given turns are taken as certain.
@@ -52,6 +56,7 @@ class Pipeline:
         voices: Path | None = None,
         people: Sequence[Person] | None = None,
         text: bool = True,
+        screen: bool = True,
         language: str | None = None,
         speakers: int | None = None,
         keep_names: bool = False,
@@ -63,72 +68,53 @@ class Pipeline:
         self.gallery = read_gallery(voices) if voices else []
         if voices and not self.gallery:
             log.warning("%s holds no clips, so no voice is known", voices)
-        if self.gallery and self.stages.scorer is None:
+        if self.gallery and self.stages.config.scorer is None:
             raise InputError(f"{voices}: this config has no scorer, so it can't use a gallery")
-        self.people, self.text, self.speakers, self.keep_names = people, text, speakers, keep_names
-        self._roll = Roll(people, [member.name for member in self.gallery])
+        self.people = None if people is None else tuple(people)
+        self.text, self.screen, self.speakers, self.keep_names = text, screen, speakers, keep_names
         self.language = language and language_code(language)
 
     def run(self, material: Material) -> Result:
         """Name the speakers of one show."""
-        result = self.gather(material)
-        same_voice = None
-        if material.recording is not None and self.stages.config.scorer is not None:
-            same_voice = partial(self._same_voice, material.recording, result.turns)
-        return self.stages.fusion.decide(result, same_voice)
+        show, layers = self.gather(material)
+        return presented(show, self.stages.fusion.decided(layers))
 
-    def gather(self, material: Material) -> Result:
-        """Return the show with its anonymous speakers and all the evidence on their names."""
-        self._prepare(material)
-        result = self._diarize(material)
-        result = self._add_words(result, material)
-        result = self._recut(result, material)
-        result = self._add_text_evidence(result, material)
-        result = self._add_voice_evidence(result, material)
-        return self._signed(result, **self._used(material))
-
-    def key(self, material: Material) -> str | None:
-        """Digest the stages and settings that would run on a show; None with a live object."""
-        stages = self.stages
-        hears = stages.scorer if material.recording is not None else None
-        used = [*self._used(material).values(), hears, stages.gender, *stages.sources]
-        keys = [stage.key for stage in used if stage]
-        thresholds = (
-            hears
-            and (self.gallery or stages.fusion.merge_on)
-            and file_digest(stages.calibration_of(hears))
-        )
-        settings = (
-            stages.fusion,
-            stages.config.voice_belief,
-            self.text,
-            self.language,
-            self.speakers,
-            self.keep_names,
-        )
-        return digest(keys, thresholds, settings) if all(keys) else None
+    def gather(self, material: Material) -> tuple[Result, Layers]:
+        """Return what is known of the show as a whole, and its layers but for the decision."""
+        used, run = self._used(material), Runner(material)
+        self._prepare(used)
+        show, layers = self._facts(run), self._turns(run)
+        layers = replace(layers, directory=self._directory(material, layers))
+        if stage := used.get("screen"):
+            layers = replace(layers, captions=read_screen(run, stage, layers.turns))
+        elif material.captions is not None:
+            layers = replace(layers, captions=material.captions)
+        layers, language = self._add_words(run, layers, used.get("recognizer"))
+        layers = self._recut(run, layers, language)
+        layers = self._add_genders(run, layers)
+        layers = self._add_text_evidence(run, layers, language)
+        layers = self._add_voices(run, layers)
+        layers = sources.sifted(layers)
+        if self.keep_names:
+            layers = sources.with_kept_names(layers, material.stored and layers_of(material.stored))
+        return self._signed(replace(show, language=language), run, used), layers
 
     def diarize(self, material: Material) -> Result:
         """Return the show's turns, with speakers numbered as they appear."""
-        return self._signed(self._diarize(material), diarizer=self.stages.diarizer)
+        run = Runner(material)
+        show, layers = self._facts(run), self._turns(run)
+        decision = tuple(Speaker(id_, ids=(id_,)) for id_ in speaking_time(layers.turns))
+        show = self._signed(show, run, {"diarizer": self.stages.diarizer})
+        return presented(show, replace(layers, decision=decision))
 
-    def _diarize(self, material: Material) -> Result:
-        result = Result(material.uri, audio=material.audio)
-        if (recording := material.recording) is not None:
-            key = material.key(own_code())
-            duration, notes = cached_json(
-                key, lambda: [recording.duration, getattr(recording, "notes", ())]
-            )
-            path = str(recording.path.resolve()) if isinstance(recording, AudioFile) else None
-            result = Result(material.uri, duration=duration, audio=path, notes=tuple(notes))
-        turns = self._find_turns(material) if material.turns is None else material.turns
-        words = material.transcript.words if material.transcript else ()
-        result = replace(result, turns=tuple(sorted(turns)), words=words)
-        if material.turns is not None and self.keep_names:
-            named = [label for label in speaking_time(turns) if not is_anonymous(label)]
-            given = tuple(Evidence(label, tidy_name(label), 1.0, GIVEN) for label in named)
-            result = replace(result, evidence=given)
-        return _anonymised(result, keep_word_speakers=material.recording is None)
+    def key(self, material: Material) -> str | None:
+        """Digest all that the result of a show depends on; None with a live object."""
+        stages, hears = self.stages, self._hears(material)
+        used = [*self._used(material).values(), stages.gender, *stages.sources]
+        keys = [stage.key for stage in (*used, hears and stages.scorer) if stage]
+        settings = stages.fusion, stages.config.voice_belief, self.text, self.language
+        given = self.people, self.speakers, self.keep_names, hears and self.voices.key, material.key
+        return digest(keys, settings, given, code_key(__name__)) if all(keys) else None
 
     @cached_property
     def voices(self) -> Voices:
@@ -136,173 +122,160 @@ class Pipeline:
             raise InputError("this config has no scorer, so it can't compare voices")
         return Voices(self.stages, self.stages.scorer, self.gallery)
 
-    def _prepare(self, material: Material) -> None:
+    def _used(self, material: Material) -> dict[str, Stage]:
+        """Return the stages whose work is not given."""
+        stages, used = self.stages, {}
+        if material.recording is not None:
+            used = {
+                "diarizer": stages.diarizer if material.turns is None else None,
+                "recognizer": stages.recognizer if self.text and not material.transcript else None,
+                "screen": stages.screen if self.screen and material.captions is None else None,
+                "scorer": stages.scorer if self.gallery else None,
+            }
+        return {role: stage for role, stage in used.items() if stage}
+
+    def _hears(self, material: Material) -> bool:
+        """Tell whether voices are compared, with the gallery or with one another."""
+        wanted = self.gallery or self.stages.fusion.merge_on
+        return bool(wanted and material.recording is not None and self.stages.config.scorer)
+
+    def _prepare(self, used: dict[str, Stage]) -> None:
         """Meet every missing model or bad clip now, not an hour into the run."""
-        if self.gallery and material.recording is not None:
+        if "scorer" in used:
             _ = self.voices.models
-        if recognizer := self._recognizer(material):
-            recognizer.prepare()
+        if "recognizer" in used:
+            used["recognizer"].prepare()
 
-    def _find_turns(self, material: Material) -> list[Turn]:
-        stage = self.stages.diarizer
-        options = {} if self.speakers is None else {"speakers": self.speakers}
-
-        def rows() -> list[Any]:
-            turns = _only(Turn, stage.instance.diarize(material.recording, **options), stage)
-            return [(float(turn.start), float(turn.end), str(turn.speaker)) for turn in turns]
-
-        return [Turn(*row) for row in cached_json(material.key(stage.key, options), rows)]
-
-    def _recognizer(self, material: Material) -> Stage | None:
-        needed = self.text and material.transcript is None and material.recording is not None
-        return self.stages.recognizer if needed else None
-
-    def _add_words(self, result: Result, material: Material) -> Result:
-        transcript = material.transcript
-        if (recognizer := self._recognizer(material)) and result.turns:
-            transcript = self._recognise(recognizer, material, result.turns)
-            result = replace(result, words=transcript.words)
-        words = result.words
-        if any(word.speaker is None for word in words):
-            words = lay_words(words, result.turns)
-        stated = transcript and transcript.language and language_code(transcript.language)
-        return replace(
-            result, words=words, language=self.language or stated or guess_language(words)
+    def _facts(self, run: Runner) -> Result:
+        material = run.material
+        if (recording := material.recording) is None:
+            show = material.stored or Result(material.uri)
+            run.notes += [note for note in show.notes if not note.startswith(sources.UNUSED)]
+            return replace(show, uri=material.uri)
+        duration, notes = run.json(
+            None, lambda: [recording.duration, getattr(recording, "notes", ())]
         )
+        run.notes += notes
+        path = str(recording.path.resolve()) if isinstance(recording, AudioFile) else None
+        return Result(material.uri, duration=duration, audio=path)
 
-    def _recognise(self, stage: Stage, material: Material, turns: Sequence[Turn]) -> Transcript:
-        # The gallery's names stay out of this, so that another gallery repeats no recognition.
-        names = [name for person in self.people or () for name in (person.name, *person.aliases)]
+    def _turns(self, run: Runner) -> Layers:
+        material = run.material
+        if material.recording is None:
+            words = material.transcript.words if material.transcript else ()
+            layers = layers_of(material.stored or Result("", material.turns or (), words))
+        elif material.stored:
+            stored = layers_of(material.stored)
+            layers = Layers(stored.turns, stored.labels, listened=True)
+        elif material.turns is not None:
+            layers = given_turns(material.turns)
+        else:
+            layers = find_turns(run, self.stages.diarizer, self.speakers)
+        return replace(layers, corrections=material.corrections)
 
-        def heard() -> list[Any]:
-            said = stage.instance.transcribe(
-                material.recording, turns, language=self.language, names=names
+    def _directory(self, material: Material, layers: Layers) -> Directory:
+        """A stored show keeps its list and hints, unless it is given others."""
+        stored = layers.directory
+        listed = next(
+            (p for p in (material.people, self.people, stored.listed) if p is not None), None
+        )
+        directory = Directory(listed, material.hints or stored.hinted, stored.known)
+        return directory.enrolling(member.name for member in self.gallery)
+
+    def _add_words(
+        self, run: Runner, layers: Layers, recognizer: Stage | None
+    ) -> tuple[Layers, str | None]:
+        material = run.material
+        said = material.transcript or Transcript((), None)
+        if material.recording is None:
+            said = replace(said, words=layers.words)
+        elif material.transcript:
+            said = fitted(run, said, layers, self.stages.recognizer)
+        elif recognizer and layers.turns:
+            likely = (*(material.people or self.people or ()), *material.hints)
+            said = recognise(run, recognizer, layers.turns, self.language, likely)
+        elif self.text and layers.turns:
+            run.notes.append(
+                f"{sources.UNUSED}: this config recognises no speech; give --transcript"
             )
-            words = _only(Word, said.words, stage)
-            return [[(float(w.start), float(w.end), w.text) for w in words], said.language]
+        run.notes += said.notes
+        ids = speaking_time(layers.turns) if material.recording is None else {}
+        words = tuple(w if w.speaker in ids else replace(w, speaker=None) for w in said.words)
+        if any(word.speaker is None for word in words):
+            words = lay_words(words, layers.turns)
+        stated = said.language and language_code(said.language)
+        return replace(layers, words=words), self.language or stated or guess_language(words)
 
-        key = material.key(stage.key, list(map(astuple, turns)), self.language, names)
-        rows, language = cached_json(key, heard)
-        return Transcript(tuple(Word(*row) for row in rows), language)
+    def _recut(self, run: Runner, layers: Layers, language: str | None) -> Layers:
+        """Part speakers, unless a user vouched for them or a stored show was already cut."""
+        stored = run.material.stored
+        cut = stored and stored.layers and stored.layers.captions == layers.captions
+        if cut or (self.keep_names and not all(map(is_anonymous, layers.labels.values()))):
+            return layers
+        case = sources.recut(self.stages.sources, self._case(run, layers, language))
+        return replace(layers, turns=case.turns, words=case.words)
 
-    def _case(self, result: Result, material: Material) -> Case:
+    def _add_genders(self, run: Runner, layers: Layers) -> Layers:
+        stage, turns = self.stages.gender, layers.turns
+        if not (stage and run.material.recording is not None and self.text and layers.words):
+            return layers
+        found = run.json(stage, lambda: dict(stage.instance.genders(run.recording, turns)), turns)
+        return replace(layers, genders=found)
+
+    def _add_text_evidence(self, run: Runner, layers: Layers, language: str | None) -> Layers:
+        """Ask every source. Of a stored show's evidence, what can't be asked again is kept."""
+        words = sources.edited_words(layers) if self.text else ()
+        case = self._case(run, replace(layers, words=words), language)
+        case = sources.attested(self.stages.sources, case)
+        new = list(sources.ask(run, self.stages.sources, case))
+        renewed = {"words", "captions", *(piece.source for piece in new)}
+        kept = (piece for piece in layers.evidence if piece.source not in renewed)
+        return replace(layers, evidence=(*kept, *new), directory=case.directory)
+
+    def _add_voices(self, run: Runner, layers: Layers) -> Layers:
+        """Compare the speakers with the gallery and with one another, if anything hangs on it."""
+        wanted = self.gallery or layers.vectors or sources.contested(layers.evidence)
+        if not (wanted and layers.turns and self._hears(run.material)):
+            return layers
+        voices, turns = self.voices, layers.turns
+        vectors = voices.vectors(run, turns, layers.vectors)
+        matches = voices.evidence(run, turns, vectors) if self.gallery else ()
+        alike = voices.same_voice(run, turns, vectors) if self.stages.fusion.merge_on else ()
+        evidence = (*layers.evidence, *matches)
+        return replace(layers, vectors=vectors, same_voice=alike, evidence=evidence)
+
+    def _case(self, run: Runner, layers: Layers, language: str | None) -> Case:
+        recording, directory = run.material.recording, layers.directory
         return Case(
-            result.turns,
-            result.words,
-            result.language,
-            self._roll.candidates,
-            captions=material.captions,
-            recording=material.recording,
-            recognised=self._recognizer(material) is not None,
+            layers.turns,
+            layers.words,
+            language,
+            directory.listed,
+            directory.known,
+            layers.captions,
+            layers.genders,
+            recording,
+            recognised=any(word.recognised for word in layers.words),
+            hints=directory.hinted,
+            listened=layers.listened,
+            same_voice=partial(self._likeness, run) if self._hears(run.material) else None,
         )
 
-    def _recut(self, result: Result, material: Material) -> Result:
-        """Let a source part a speaker whom it knows to be two people, unless a user vouched."""
-        for stage in self.stages.sources:
-            if hasattr(stage.maker, "recut") and not result.evidence:
-                case = stage.instance.recut(self._case(result, material))
-                result = replace(result, turns=case.turns, words=case.words)
-        return result
+    def _likeness(self, run: Runner, spans: Sequence[Span], others: Sequence[Span]) -> float:
+        return self.voices.likeness(run.recording, spans, others)
 
-    def _add_text_evidence(self, result: Result, material: Material) -> Result:
-        words = result.words if self.text else ()
-        genders = self._genders(material, result.turns) if words else {}
-        case = replace(self._case(result, material), words=words, genders=genders)
-        evidence, notes = list(result.evidence), list(result.notes)
-        for stage in self.stages.sources if result.turns else ():
-            languages = getattr(stage.instance, "languages", None)
-            if languages is not None and not words:
-                continue
-            if languages is not None and result.language not in languages:
-                notes.append(_no_text_model(result.language, languages))
-                continue
-            known = [member.name for member in self.gallery] + [piece.name for piece in evidence]
-            evidence += self._ask(stage, replace(case, known=tuple(dict.fromkeys(known))))
-        if self.text and result.turns and not material.transcript and not self.stages.recognizer:
-            notes.append("words were not used: this config recognises no speech; give --transcript")
-        return replace(result, evidence=tuple(evidence), notes=tuple(notes))
-
-    def _ask(self, stage: Stage, case: Case) -> Iterator[Evidence]:
-        speakers = speaking_time(case.turns)
-        for piece in _only(Evidence, stage.instance.evidence(case), stage):
-            if piece.speaker not in speakers or not 0 <= piece.mass <= 1:
-                raise ModelError(
-                    f"{stage.name} gave mass {piece.mass} on {piece.speaker!r}: "
-                    "evidence needs a speaker of the case's turns and a mass from 0 to 1"
-                )
-            if self._roll.allows(piece.name):
-                yield self._roll.respelt(replace(piece, mass=float(piece.mass)))
-
-    def _genders(self, material: Material, turns: Sequence[Turn]) -> dict[str, str]:
-        stage = self.stages.gender
-        if stage is None or material.recording is None:
-            return {}
-        key = material.key(stage.key, list(map(astuple, turns)))
-        return cached_json(key, lambda: dict(stage.instance.genders(material.recording, turns)))
-
-    def _add_voice_evidence(self, result: Result, material: Material) -> Result:
-        if not self.gallery or material.recording is None:
-            return result
-        proposed: defaultdict[str, set[str]] = defaultdict(set)
-        for piece in result.evidence:
-            proposed[piece.speaker].add(name_key(piece.name))
-        found = self.voices.evidence(material.recording, material.key, result.turns, proposed)
-        return replace(result, evidence=(*result.evidence, *map(self._roll.respelt, found)))
-
-    def _same_voice(
-        self, recording: Recording, turns: Sequence[Turn], one: str, other: str
-    ) -> bool:
-        return self.voices.same(recording, turns, one, other)
-
-    def _used(self, material: Material) -> dict[str, Stage | None]:
-        heard = self.gallery and material.recording is not None
-        return {
-            "diarizer": self.stages.diarizer if material.turns is None else None,
-            "recognizer": self._recognizer(material),
-            "scorer": self.stages.scorer if heard else None,
-        }
-
-    def _signed(self, result: Result, **used: Stage | None) -> Result:
+    def _signed(self, show: Result, run: Runner, used: dict[str, Stage]) -> Result:
         """Record in the result what made it."""
         stages = self.stages
-        embedders = [s.options["embedder"] for s in used.values() if s and "embedder" in s.options]
+        embedders = [s.options["embedder"] for s in used.values() if "embedder" in s.options]
         provenance = {
+            "voice_model": embedders[0].identity if embedders else None,
+            **show.provenance,
             "bnspkid": __version__,
             "config": stages.config.files[0].stem if stages.config.files else None,
-            "voice_model": embedders[0].identity if embedders else None,
-            **{role: stage.describe() for role, stage in used.items() if stage},
-            "sources": [stage.describe() for stage in stages.sources],
+            **{role: stage.description for role, stage in used.items()},
+            "sources": [stage.description for stage in stages.sources],
             "fusion": dict(vars(stages.fusion)),
         }
-        return replace(result, notes=(*stages.notes, *result.notes), provenance=provenance)
-
-
-def _anonymised(result: Result, *, keep_word_speakers: bool) -> Result:
-    """Number the speakers by what they do, so that nothing of their labels can reach a stage."""
-    own: defaultdict[str, list[tuple[float, float]]] = defaultdict(list)
-    for turn in result.turns:
-        own[turn.speaker].append((turn.start, turn.end))
-    labels = {label: anonymous(n) for n, label in enumerate(sorted(own, key=own.__getitem__), 1)}
-    words = tuple(
-        word
-        if keep_word_speakers and word.speaker in labels
-        else Word(word.start, word.end, word.text)
-        for word in result.words
-    )
-    result = replace(result, words=words).relabel(labels)
-    return replace(result, turns=tuple(sorted(result.turns)))
-
-
-def _only(kind: type, values: Any, stage: Stage) -> list[Any]:
-    values = [None] if values is None else list(values)
-    for value in values:
-        if not isinstance(value, kind):
-            raise ModelError(
-                f"{stage.name} gave {type(value).__name__}: give bnspkid.{kind.__name__} values"
-            )
-    return values
-
-
-def _no_text_model(language: str | None, languages: Sequence[str]) -> str:
-    found = f"there is no text model for {language}" if language else "their language is unknown"
-    return f"words were not used: {found} (--language takes {', '.join(sorted(languages))})"
+        notes = tuple(dict.fromkeys([*stages.notes, *run.notes]))
+        return replace(show, notes=notes, provenance=provenance)

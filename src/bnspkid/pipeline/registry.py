@@ -20,6 +20,7 @@ METHODS = {
     "embedder": ("embed",),
     "scorer": ("enroll", "score"),
     "recognizer": ("transcribe",),
+    "screen reader": ("read_screen",),
     "source": ("evidence",),
 }
 

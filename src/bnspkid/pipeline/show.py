@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from bnspkid.core.anchoring import spans_of
 from bnspkid.core.audio import Recording
+from bnspkid.core.corrections import Correction, Kind, in_force, signature
 from bnspkid.core.errors import InputError, import_extra
-from bnspkid.core.names import anonymous, is_anonymous, name_key, nearest, tidy_name
-from bnspkid.core.result import GIVEN, Evidence, Result, Speaker
-from bnspkid.core.timeline import Turn, Word, clock, speaking_time
+from bnspkid.core.names import is_anonymous, name_key, nearest, tidy_name
+from bnspkid.core.record import layers_of, with_corrections
+from bnspkid.core.result import Result, Speaker
+from bnspkid.core.timeline import Span, Turn, Word, clock, speaking_time
 from bnspkid.formats.audio import AudioFile
-from bnspkid.pipeline.explanation import Explanation, explain
-from bnspkid.pipeline.material import File, read_show
+from bnspkid.pipeline.explanation import Explanation, explain, titled
+from bnspkid.pipeline.inputs import File, read_show
 from bnspkid.pipeline.output import check_output, write_results
 
 if TYPE_CHECKING:
@@ -92,38 +94,98 @@ class Show:
 
     def speaker(self, label: str) -> Speaker:
         """Find a speaker by name, in any case, or by label."""
-        speakers = {speaker.label: speaker for speaker in self.speakers}
-        alike = (s for s in speakers.values() if name_key(s.label) == name_key(label))
-        if found := speakers.get(label) or next(alike, None):
+        if found := self._find(label):
             return found
-        raise InputError(f"{self.uri}: no speaker is called {label}{nearest(label, speakers)}")
+        hint = nearest(label, speaking_time(self.turns))
+        raise InputError(f"{self.uri}: no speaker is called {label}{hint}")
 
     def explain(self, label: str | None = None) -> Explanation:
         """Give each piece of evidence on a speaker, or on everyone, and the runner-up."""
         speakers = self.speakers if label is None else [self.speaker(label)]
         return Explanation("\n\n".join(explain(self.result, speaker) for speaker in speakers))
 
-    def rename(self, label: str, name: str | None) -> Show:
-        """Vouch for a speaker's name, or with None take it away. One name makes one speaker."""
-        old = self.speaker(label)
-        if name is None or is_anonymous(name):
-            if name is not None:
-                return self.merge(name, old.label)
-            taken = speaking_time(self.turns)
-            free = next(anonymous(n) for n in count(1) if anonymous(n) not in taken)
-            denial = Evidence(free, old.label, 1.0, GIVEN, against=True)
-            cleared = Speaker(free, None, "the user took the name away", old.beliefs)
-            return self if is_anonymous(old.label) else self._joined([old], cleared, denial)
-        if not name_key(name := tidy_name(name)):
-            raise InputError("the name is empty: give None to leave the speaker unnamed")
-        namesakes = [s for s in self.speakers if name_key(s.label) == name_key(name)]
-        word = Evidence(name, name, 1.0, GIVEN)
-        return self._joined([old, *namesakes], Speaker(name, 1.0, word.summary, {name: 1.0}), word)
+    @property
+    def corrections(self) -> tuple[Correction, ...]:
+        """What users said of this show, oldest first, each with who said it and when."""
+        return layers_of(self.result).corrections
 
-    def merge(self, label: str, *others: str) -> Show:
+    def rename(self, label: str, name: str | None, *, by: str | None = None) -> Show:
+        """Vouch for a speaker's name, or with None take it away. One name makes one speaker.
+
+        `by` says who makes the correction; it is the logged-in user unless given.
+        """
+        old = self.speaker(label).label
+        if name is None:
+            taken = "" if is_anonymous(old) else old
+            return self._corrected("clear", by, speaker=self._spans(old), text=taken)
+        if is_anonymous(name):
+            return self.merge(name, old, by=by)
+        name = _written(name)
+        namesake = self._find(name)
+        to = self._spans(namesake.label) if namesake and namesake.label != old else ()
+        return self._corrected("name", by, speaker=self._spans(old), to=to, text=name)
+
+    def merge(self, label: str, *others: str, by: str | None = None) -> Show:
         """Make several speakers one, under the first's label or else the first name among them."""
-        speakers = [self.speaker(each) for each in (label, *others)]
-        return self._joined(speakers, min(speakers, key=lambda s: is_anonymous(s.label)))
+        show, first = self, self.speaker(label).label
+        for other in dict.fromkeys(self.speaker(each).label for each in others):
+            if other != first:
+                show = show._corrected(
+                    "merge", by, speaker=show._spans(other), to=show._spans(first)
+                )
+                first = other if is_anonymous(first) and not is_anonymous(other) else first
+        return show
+
+    def move(
+        self,
+        start: float,
+        end: float,
+        to: str | None,
+        *,
+        speaker: str | None = None,
+        by: str | None = None,
+    ) -> Show:
+        """Give the speech between two times to another speaker, to a new name, or with None to a
+        new unnamed speaker. Where people talk at once, `speaker` says whose speech is meant.
+
+        >>> show = Show(Result("news", (Turn(0, 9, "Ann Lee"), Turn(9, 12, "speaker#1"))))
+        >>> show.move(7, 9, "speaker#1").turns[1]
+        Turn(start=7, end=12, speaker='speaker#1')
+        """
+        taker = None if to is None else self.speaker(to) if is_anonymous(to) else self._find(to)
+        return self._corrected(
+            "move",
+            by,
+            span=self._span(start, end),
+            speaker=self._spans(speaker),
+            to=self._spans(taker and taker.label),
+            text="" if to is None or is_anonymous(to) else _written(to),
+        )
+
+    def edit_words(
+        self,
+        start: float,
+        end: float,
+        text: str,
+        *,
+        speaker: str | None = None,
+        by: str | None = None,
+    ) -> Show:
+        """Put `text` in the place of the words between two times; an empty text deletes them.
+
+        >>> show = Show(Result("news", words=(Word(0, 1, "Premier"), Word(1, 2, "Bly"))))
+        >>> [word.text for word in show.edit_words(1, 2, "Bligh").words]
+        ['Premier', 'Bligh']
+        """
+        span = self._span(start, end)
+        return self._corrected("words", by, span=span, speaker=self._spans(speaker), text=text)
+
+    def undo(self, correction: Correction | None = None, *, by: str | None = None) -> Show:
+        """Take back a correction, by default the last one in force. It stays in the history."""
+        standing = in_force(self.corrections)
+        if not standing or (correction and correction.id not in {each.id for each in standing}):
+            raise InputError(f"{self.uri}: there is no such correction to undo")
+        return self._corrected("undo", by, text=(correction or standing[-1]).id)
 
     def save(self, path: File) -> None:
         """Write in the format of the extension: .json, .rttm, .vtt, .html and so on."""
@@ -170,7 +232,7 @@ class Show:
         """Return name, confidence, speaking time and main reason as text, longest talker first."""
         seconds = speaking_time(self.turns)
         return [
-            (s.label, f"{s.confidence:.2f}" if s.name else "", clock(seconds[s.label]), s.reason)
+            (titled(s), f"{s.confidence:.2f}" if s.name else "", clock(seconds[s.label]), s.reason)
             for s in sorted(self.speakers, key=lambda speaker: -seconds[speaker.label])
         ]
 
@@ -185,19 +247,34 @@ class Show:
 
         return render_view(self.result, self.recording)
 
-    def _joined(self, old: Sequence[Speaker], new: Speaker, *evidence: Evidence) -> Show:
-        """Put one speaker in the place of several. The user's earlier word on them lapses."""
-        labels = {speaker.label: new.label for speaker in old}
-        result = self.result.relabel(labels)
-        kept = (
-            e
-            for e in result.evidence
-            if not (evidence and e.speaker == new.label and e.source == GIVEN)
-        )
-        speakers = {
-            labels.get(s.label, s.label): new if s.label in labels else s for s in self.speakers
-        }
-        return replace(
-            self,
-            result=replace(result, speakers=tuple(speakers.values()), evidence=(*kept, *evidence)),
-        )
+    def _find(self, label: str) -> Speaker | None:
+        speakers = {speaker.label: speaker for speaker in self.speakers}
+        alike = (s for s in speakers.values() if name_key(s.label) == name_key(label))
+        return speakers.get(label) or next(alike, None)
+
+    def _spans(self, label: str | None) -> tuple[Span, ...]:
+        return () if label is None else spans_of(self.turns, self.speaker(label).label)
+
+    def _span(self, start: float, end: float) -> Span:
+        extent = self._extent
+        if not (0 <= start < end and start < extent):
+            raise InputError(
+                f"{self.uri}: lasts {clock(extent)}; give a start and a later end in seconds"
+            )
+        return Span(start, min(end, extent))
+
+    @property
+    def _extent(self) -> float:
+        spans: Sequence[Span] = (*self.turns, *self.words)
+        return max([self.result.duration or 0.0, *(span.end for span in spans)])
+
+    def _corrected(self, kind: Kind, by: str | None, **parts: Any) -> Show:
+        parts |= signature(by)
+        correction = Correction(kind=kind, until=self._extent, **parts)
+        return replace(self, result=with_corrections(self.result, [correction]))
+
+
+def _written(name: str) -> str:
+    if not name_key(name := tidy_name(name)):
+        raise InputError("the name is empty: give None to leave the speaker unnamed")
+    return name

@@ -1,6 +1,7 @@
 """A stage as a config describes it: checked at once, built when first used."""
 
 import inspect
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -10,7 +11,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from bnspkid.core.audio import Audio, Utterance
-from bnspkid.pipeline.code import object_code, own_code, plugin_code
+from bnspkid.pipeline.code import code_key, is_ours, modules_used, object_key, plugin_files
 from bnspkid.pipeline.registry import check_kind, checked_options, find, parameters
 from bnspkid.pipeline.settings import Keys, SettingError
 from bnspkid.storage.digests import digest, file_digest
@@ -83,8 +84,8 @@ class Stage:
         return replace(self, options={**self.options, **options})
 
     def trained_on(self, training: TrainingSpeech | None) -> "Stage":
-        """Have a plug-in class with a `fit` method fitted when it is built."""
-        trainable = inspect.isclass(self.maker) and hasattr(self.maker, "fit") and not self._ours
+        """Have a class with a `fit` method fitted when it is built."""
+        trainable = inspect.isclass(self.maker) and hasattr(self.maker, "fit")
         return replace(self, training=training) if trainable else self
 
     @cached_property
@@ -93,7 +94,7 @@ class Stage:
             return EmbeddingFunction(self.maker)
         if not inspect.isclass(self.maker):
             return self.maker
-        stage: Any = self.maker(**self._options(lambda nested: nested.instance, Path))
+        stage: Any = self.maker(**self._options("instance"))
         if self.training:
             stage.fit(self.training.read())
         return stage
@@ -110,59 +111,57 @@ class Stage:
         """Digest all that the stage's output depends on. A live object's is never cached."""
         if self.live or any(stage.key is None for stage in self._nested):
             return None
-        weights = self._ours and getattr(self.instance, "identity", None)
-        return digest(own_code(), weights, self._digest(lambda nested: nested.key))
+        code = code_key(*modules_used(self.maker)), self._plugin_code
+        return digest(self.identity, code, self._contents("key"))
 
     @cached_property
     def identity(self) -> str:
-        """Name the model that a calibration belongs to; unlike `key`, it outlasts a release."""
-        if self._ours and (own := getattr(self.instance, "identity", None)):
-            return own
-        if self._ours and set(self.options) >= {"embedder"}:
-            return self.options["embedder"].identity
-        return self._digest(lambda nested: nested.identity)[:16]
+        """Name the model that a calibration belongs to; unlike `key`, it outlasts a release.
 
-    def describe(self) -> dict[str, Any]:
-        """Return the stage as JSON, for a result's provenance."""
-        options = self._options(Stage.describe, str)
-        plain = str | int | float | list | tuple | dict | None
-        return {"use": self.name} | {
-            name: value if isinstance(value, plain) else repr(value)
-            for name, value in options.items()
-        }
+        A class may state it. Otherwise it follows the options and any code that is not ours; with
+        no such code, a stage that is built around an embedder has the embedder's.
+        """
+        if hasattr(self.maker, "identity") and (stated := self.instance.identity):
+            return stated
+        if not self._plugin_code and "embedder" in self.options:
+            return self.options["embedder"].identity
+        training = self.training and self.training.key
+        return digest(self.name, self._plugin_code, self._contents("identity"), training)[:16]
+
+    @property
+    def description(self) -> dict[str, Any]:
+        """The stage as JSON, for a result's provenance."""
+        return json.loads(
+            json.dumps({"use": self.name} | self._options("description"), default=str)
+        )
 
     @property
     def _nested(self) -> list["Stage"]:
         return [value for value in self.options.values() if isinstance(value, Stage)]
 
-    @property
-    def _ours(self) -> bool:
-        return inspect.isclass(self.maker) and self.maker.__module__.startswith("bnspkid.")
+    @cached_property
+    def _plugin_code(self) -> str:
+        if self.live and not (inspect.isclass(self.maker) and is_ours(self.maker)):
+            return digest(object_key(self.instance))
+        files = sorted(map(file_digest, plugin_files(self.maker)))
+        return digest(files) if files else ""
 
-    def _digest(self, of_nested: Callable[["Stage"], Any]) -> str:
-        if self.live and not self._ours:
-            code = object_code(self.instance if inspect.isclass(self.maker) else self.maker)
-        else:
-            code = "" if self._ours else plugin_code(self.maker)
-        options = {name: _content(value) for name, value in self._options(of_nested, str).items()}
-        return digest(self.name, code, options, self.training and self.training.key)
+    def _options(self, attribute: str) -> dict[str, Any]:
+        """Return the options, with that attribute of each nested stage in its place."""
+        return {
+            name: getattr(value, attribute) if isinstance(value, Stage) else value
+            for name, value in self.options.items()
+        }
 
-    def _options(
-        self, of_nested: Callable[["Stage"], Any], of_path: Callable[[Path], Any]
-    ) -> dict[str, Any]:
-        def convert(value: Any) -> Any:
-            if isinstance(value, Stage):
-                return of_nested(value)
-            return of_path(value) if isinstance(value, Path) else value
-
-        return {name: convert(value) for name, value in self.options.items()}
+    def _contents(self, attribute: str) -> dict[str, Any]:
+        return {name: _content(value) for name, value in self._options(attribute).items()}
 
 
 def _content(value: Any) -> Any:
     """Stand a file's content in for its path."""
     if isinstance(value, list | tuple):
         return [_content(item) for item in value]
-    named = isinstance(value, Path) or (
-        isinstance(value, str) and 0 < len(value) < 256 and ("/" in value or "." in value)
-    )
+    if isinstance(value, Path):
+        value = str(value)
+    named = isinstance(value, str) and 0 < len(value) < 256 and ("/" in value or "." in value)
     return file_digest(Path(value)) if named and Path(value).exists() else value

@@ -1,26 +1,19 @@
 """The stages of one config, joined to the voice model and to their calibrations."""
 
-import logging
-import os
 import re
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from bnspkid.core.errors import InputError, ModelError
 from bnspkid.fusion.decision import Fusion
+from bnspkid.pipeline import voice_model
 from bnspkid.pipeline.config import Config
 from bnspkid.pipeline.registry import checked_options
 from bnspkid.pipeline.settings import pointing_into
 from bnspkid.pipeline.stage import Stage, TrainingSpeech
-from bnspkid.storage import hub
 from bnspkid.storage.folders import data_folder
 from bnspkid.storage.models import SHIPPED, load_model
-
-log = logging.getLogger("bnspkid")
-
-FALLBACK = "CAM++ can't be downloaded, so the less accurate built-in voice model is used"
 
 
 class Stages:
@@ -33,6 +26,7 @@ class Stages:
         self._scorer = self._parse(config.scorer, "scorer", "scorer")
         self.gender = self._parse(config.gender, "gender detector", "gender")
         self.recognizer = self._parse(config.recognizer, "recognizer", "recognizer")
+        self.screen = self._parse(config.screen, "screen reader", "screen")
         self._sources = [
             self._parse(spec, "source", "sources", at) for at, spec in enumerate(config.sources)
         ]
@@ -42,9 +36,9 @@ class Stages:
 
     @cached_property
     def embedder(self) -> Stage:
-        model = self._voice_model
+        model = voice_model.chosen(self.config.voice_model)
         if isinstance(model, str | Path):
-            model = self._named_voice_model(str(model))
+            model, self.notes = voice_model.resolved(str(model))
         stage = self._parse(model, "embedder", "voice_model")
         if stage is None:
             raise ModelError(
@@ -93,31 +87,26 @@ class Stages:
         if not isinstance(model, str | Path):
             model = self._parse(model, "embedder", "voice_model")
         else:
-            model = Path(model) if _is_file_name(str(model)) else None
-        named = [model, self._diarizer, self._scorer, self.gender, self.recognizer, *self._sources]
-        return [each for each in named if each is not None]
+            model = Path(model) if voice_model.is_file_name(str(model)) else None
+        named = [model, self._diarizer, self._scorer, self.gender, self.recognizer, self.screen]
+        return [each for each in (*named, *self._sources) if each is not None]
 
     def pinned_voice_model(self) -> Any:
         """Return the voice model as a setting that gives this same model anywhere, any day."""
-        model = self._voice_model
+        model = voice_model.chosen(self.config.voice_model)
         if model == "auto":
             return self.embedder.identity
-        is_file = isinstance(model, str | Path) and _is_file_name(str(model))
+        is_file = isinstance(model, str | Path) and voice_model.is_file_name(str(model))
         return str(Path(model).expanduser().resolve()) if is_file else model
 
     def fetch(self) -> None:
-        """Download and convert whatever the stages need."""
-        if self._voice_model == "auto":
-            with suppress(ModelError):  # the fall-back tells of it
-                hub.fetch_default_voice_model(insist=True)
-        for stage in (self.bare_diarizer, self.scorer, self.recognizer):
+        """Download and convert whatever the stages need. Falling back is a failure here."""
+        hears = (stage and stage.lacks("embedder") for stage in (self._diarizer, self._scorer))
+        if any(hears) and voice_model.chosen(self.config.voice_model) == "auto":
+            voice_model.fetch_default()
+        for stage in (self.bare_diarizer, self.scorer, self.recognizer, self.screen, *self.sources):
             if stage:
                 stage.prepare()
-
-    @property
-    def _voice_model(self) -> Any:
-        model = self.config.voice_model
-        return (os.environ.get("BNSPKID_VOICE_MODEL") or model) if model == "auto" else model
 
     def _parse(self, spec: Any, kind: str, *keys: str | int) -> Stage | None:
         if spec is None:
@@ -127,32 +116,6 @@ class Stages:
 
     def _with_embedder(self, stage: Stage | None) -> Stage | None:
         return stage.given(embedder=self.embedder) if stage and stage.lacks("embedder") else stage
-
-    def _named_voice_model(self, name: str) -> dict[str, Any]:
-        if name == "auto":
-            try:
-                return {"use": "onnx", "model": hub.fetch_default_voice_model()}
-            except ModelError:
-                log.warning(FALLBACK)
-                self.notes.append(FALLBACK)
-                name = "builtin"
-        if name == "campplus":
-            return {"use": "onnx", "model": hub.CAMPPLUS.fetch()}
-        if name == "builtin":
-            return {"use": "ivector"}
-        if not _is_file_name(name):
-            return {"use": "onnx", "model": hub.fetch_voice_model(name)}
-        if not (path := Path(name).expanduser()).is_file():
-            raise ModelError(
-                f"{name}: no such voice model; give auto, builtin, a file or owner/repo"
-            )
-        return {"use": "ivector" if path.suffix == ".safetensors" else "onnx", "model": path}
-
-
-def _is_file_name(model: str) -> bool:
-    """Tell a path from a model's name, so that a mistyped path is never sent to the hub."""
-    on_hub = re.fullmatch(r"(\w[\w.-]*)/\w[\w.-]*(?<!\.onnx)(?<!\.safetensors)(/.+\.onnx)?", model)
-    return Path(on_hub[1]).is_dir() if on_hub else model not in ("auto", "builtin", "campplus")
 
 
 def user_calibrations() -> Path:

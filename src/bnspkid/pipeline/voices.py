@@ -1,20 +1,22 @@
 """The voice branch of the pipeline: a scorer, its calibration and the gallery."""
 
 import logging
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bnspkid.core.audio import Recording
+from bnspkid.core.audio import Audio, Recording
+from bnspkid.core.names import name_key
 from bnspkid.core.result import Evidence
 from bnspkid.core.runtime import parallel_map, track
 from bnspkid.core.stages import Model
 from bnspkid.core.timeline import Span, Turn
+from bnspkid.core.vectors import VoiceVectors
+from bnspkid.pipeline.runner import Runner
 from bnspkid.pipeline.stage import Stage
 from bnspkid.pipeline.stages import Stages
-from bnspkid.storage.cache import cached_arrays
 from bnspkid.storage.digests import digest, file_digest
 from bnspkid.voice.calibration import Calibration, Scores
 from bnspkid.voice.evidence import SOURCE, cdf_evidence, log_prior_odds, posterior_evidence
@@ -48,18 +50,21 @@ class Voices:
             )
         return {name: model for name, model in models.items() if model}
 
+    def vectors(
+        self, run: Runner, turns: Sequence[Turn], found: VoiceVectors | None
+    ) -> VoiceVectors | None:
+        """Return the diarizer's vectors, with more for any speaker who lacks enough."""
+        return found
+
     def evidence(
-        self,
-        recording: Recording,
-        key_of: Callable[..., str | None],
-        turns: Sequence[Turn],
-        proposed: Mapping[str, Collection[str]],
+        self, run: Runner, turns: Sequence[Turn], vectors: VoiceVectors | None
     ) -> Iterator[Evidence]:
-        """Yield evidence on each speaker, who other sources say may be the `proposed` name keys."""
+        """Yield evidence for and against each enrolled name of each speaker."""
         if not (names := list(self.models)):
             return
-        spans = speaker_spans(turns)
-        table = cached_arrays(key_of(self._key, spans), lambda: self._scores(recording, spans))
+        spans, recording = speaker_spans(turns), run.recording
+        table = run.arrays(self.scorer, lambda: self._scores(recording, spans), self.key, spans)
+        everybody = set(map(name_key, names))
         for speaker in spans:
             if speaker not in table:
                 continue
@@ -72,21 +77,41 @@ class Voices:
             if self.belief == "cdf":
                 yield from cdf_evidence(blank, scores, names, self.calibration)
             else:
-                yield from posterior_evidence(
-                    blank, scores, names, self.calibration, proposed.get(speaker, ())
-                )
+                yield from posterior_evidence(blank, scores, names, self.calibration, everybody)
 
-    def same(self, recording: Recording, turns: Sequence[Turn], one: str, other: str) -> bool:
-        """Tell whether two speakers of a show are likelier one voice than two."""
+    def same_voice(
+        self, run: Runner, turns: Sequence[Turn], vectors: VoiceVectors | None
+    ) -> tuple[tuple[str, str, float], ...]:
+        """Return the pairs of speakers who may be one voice, each with that probability."""
         spans = speaker_spans(turns)
-        if one not in spans or other not in spans:
-            return False
-        scorer, speech = self.scorer.instance, crops(recording, spans[other])
-        model = enroll(scorer, crops(recording, spans[one]))
-        if not (model and speech):
-            return False
-        scores = score(scorer, speech, [model], self.calibration.cohort)
-        return bool(self.calibration.log_likelihood_ratios(scores)[0] + log_prior_odds(1) > 0)
+
+        def pairs() -> list[tuple[str, str, float]]:
+            scorer, found = self.scorer.instance, []
+            models: dict[str, Model] = {}
+            for speaker, own in spans.items():
+                speech = crops(run.recording, own)
+                chances = self._chances(speech, list(models.values()))
+                found += [(s, speaker, p) for s, p in zip(models, chances, strict=True) if p > 0.05]
+                if model := enroll(scorer, speech):
+                    models[speaker] = model
+            return found
+
+        rows = run.json(self.scorer, pairs, file_digest(self._calibration_file), spans)
+        return tuple((one, other, round(chance, 6)) for one, other, chance in rows)
+
+    def likeness(
+        self, recording: Recording, spans: Sequence[Span], others: Sequence[Span]
+    ) -> float:
+        """Return the probability that two lists of spans of a recording hold one voice."""
+        model = enroll(self.scorer.instance, crops(recording, spans))
+        return self._chances(crops(recording, others), [model])[0] if model else 0.0
+
+    def _chances(self, speech: Sequence[Audio], models: Sequence[Model]) -> list[float]:
+        if not (speech and models):
+            return [0.0] * len(models)
+        scores = score(self.scorer.instance, speech, models, self.calibration.cohort)
+        log_odds = self.calibration.log_likelihood_ratios(scores) + log_prior_odds(1)
+        return (1 / (1 + np.exp(-log_odds.clip(-30, 30)))).tolist()
 
     @cached_property
     def _norms(self) -> NDArray | None:
@@ -94,10 +119,11 @@ class Voices:
         return model_norms(self.scorer.instance, list(self.models.values()), cohort)
 
     @cached_property
-    def _key(self) -> str | None:
+    def key(self) -> str:
+        """Digest the gallery and the calibration."""
         contents = [member.content() for member in self.gallery]
         calibration = file_digest(self._calibration_file)
-        return self.scorer.key and digest(self.scorer.key, calibration, contents)
+        return digest(calibration, contents)
 
     def _scores(
         self, recording: Recording, spans: Mapping[str, Sequence[Span]]

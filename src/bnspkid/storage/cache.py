@@ -2,9 +2,10 @@
 
 import contextlib
 import json
+import logging
 import os
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,7 +17,7 @@ from numpy.typing import NDArray
 from bnspkid.core.errors import InputError
 from bnspkid.storage.atomic import write_atomically
 from bnspkid.storage.digests import digest, file_digest
-from bnspkid.storage.folders import cache_folder
+from bnspkid.storage.folders import cache_folder, cache_root
 
 T = TypeVar("T")
 
@@ -52,8 +53,37 @@ def remembered_digest(path: Path, *, group: str = "shows") -> str:
 
 def forget(group: str = "") -> None:
     """Delete one group of entries, or all of them."""
-    with contextlib.suppress(FileNotFoundError):
-        shutil.rmtree(cache_folder("results") / group)
+    folder = cache_root() / "results" / group
+    try:
+        if folder.exists():
+            shutil.rmtree(folder)
+    except OSError as error:
+        raise InputError(f"{folder}: can't be deleted ({error.strerror})") from error
+
+
+def forget_recording(content: str) -> None:
+    """Delete the turns, words, voice vectors and screen text of the file with this digest."""
+    forget(recording_group(content))
+
+
+def recording_group(content: str) -> str:
+    return f"show-{content[:24]}"
+
+
+def groups_remembering(files: Iterable[Path]) -> set[str]:
+    """Name the groups in which `remembered_digest` met any of these files, under whatever path."""
+    wanted = {json.dumps(file_digest(file)).encode() for file in files}
+    groups = set()
+    for path in cache_root().glob("results/*/[!.]*"):
+        with contextlib.suppress(OSError):
+            if path.stat().st_size in map(len, wanted) and path.read_bytes() in wanted:
+                groups.add(path.parent.name)
+    return groups
+
+
+@lru_cache
+def _warn_once(message: str) -> None:
+    logging.getLogger("bnspkid").warning(message)
 
 
 def _cached(
@@ -65,14 +95,18 @@ def _cached(
 ) -> T:
     if key is None:
         return compute()
-    path = cache_folder("results") / group / key
-    with contextlib.suppress(OSError, ValueError, safetensors.SafetensorError):
-        value = load(path.read_bytes())
+    path = cache_root() / "results" / group / key
+    with contextlib.suppress(OSError):
         os.utime(path)
-        return value
+    with contextlib.suppress(OSError, ValueError, safetensors.SafetensorError):
+        return load(path.read_bytes())
     content = dump(compute())
-    write_atomically(path, content)
-    _keep_within_limit(len(content))
+    try:
+        write_atomically(cache_folder("results") / group / key, content)
+    except InputError:
+        _warn_once(f"{cache_root()} can't be written, so nothing is cached; set BNSPKID_CACHE")
+    else:
+        _keep_within_limit(len(content))
     return load(content)  # so that a first run and a second give the very same value
 
 
@@ -100,4 +134,6 @@ def _trim(folder: Path, limit: float, *, round: int) -> None:
     for _, size, path in sorted(entries, reverse=True):
         total += size
         if total > 0.9 * limit:
-            path.unlink(missing_ok=True)
+            with contextlib.suppress(OSError):
+                path.unlink()
+                path.parent.rmdir()  # if that was its last entry

@@ -10,9 +10,13 @@ import platformdirs
 from bnspkid.core.errors import InputError
 
 
+def cache_root() -> Path:
+    return Path(os.environ.get("BNSPKID_CACHE") or platformdirs.user_cache_path("bnspkid"))
+
+
 def cache_folder(part: str) -> Path:
     """Return a part of the cache that only its owner can open, creating it if need be."""
-    root = Path(os.environ.get("BNSPKID_CACHE") or platformdirs.user_cache_path("bnspkid"))
+    root = cache_root()
     try:
         (root / part).mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:

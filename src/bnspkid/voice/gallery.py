@@ -1,7 +1,7 @@
 """A gallery is a folder of clips: `Jane Doe/*.flac`, or `Jane Doe.mp3`. The clips are the truth."""
 
+import logging
 import re
-import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,9 +14,11 @@ from bnspkid.core.errors import InputError
 from bnspkid.core.names import is_anonymous, name_key, nearest, tidy_name
 from bnspkid.core.stages import Model, Scorer
 from bnspkid.formats.audio import AUDIO_EXTENSIONS, read_audio, write_flac
-from bnspkid.storage.cache import cached_arrays, forget, remembered_digest
+from bnspkid.storage.cache import cached_arrays, forget, groups_remembering, remembered_digest
 from bnspkid.storage.digests import digest
 from bnspkid.voice.scoring import enroll
+
+log = logging.getLogger("bnspkid")
 
 # What a path can't hold on some system, or would hide or escape with; written as %XX.
 _UNSAFE = re.compile(r'[%/\\:*?"<>|\x00-\x1f]|^[.@]|\.$')
@@ -44,11 +46,19 @@ class Member:
 
 
 def read_gallery(folder: Path) -> list[Member]:
-    """List the people in order of name. Stray files are passed over."""
-    members = []
+    """List the people in order of name. Stray files are passed over.
+
+    >>> [member.name for member in read_gallery(Path("examples/voices"))]
+    ['Daniel Foster', 'Helen Marsh']
+    """
+    members, empty = [], []
     for entries in _entries(folder).values():
         if clips := tuple(clip for entry in entries for clip in _clips(entry)):
             members.append(Member(_name(entries[0]), clips))
+        else:
+            empty.append(_name(entries[0]))
+    if empty:
+        log.warning("%s: not enrolled, with no sound file: %s", folder, ", ".join(empty))
     return sorted(members, key=lambda member: name_key(member.name))
 
 
@@ -65,18 +75,36 @@ def add_clip(folder: Path, name: str, speech: Audio) -> Path:
     return path
 
 
-def remove_person(folder: Path, name: str) -> None:
-    """Delete a person's clips, and every model of their voice in the cache."""
-    entries = _entries(folder)
-    if name_key(name) not in entries:
-        hint = nearest(name, [_name(paths[0]) for paths in entries.values()])
+def remove_person(folder: Path, name: str) -> list[Path]:
+    """Delete a person's clips, and every model of their voice in the cache.
+
+    Return the other files in their folder, such as a consent form, which are left where they are.
+    """
+    everybody = _entries(folder)
+    if (entries := everybody.get(name_key(name))) is None:
+        hint = nearest(name, [_name(paths[0]) for paths in everybody.values()])
         raise InputError(f"{folder}: nobody is called {name}{hint}")
-    forget(_group(name))
-    for entry in entries[name_key(name)]:
-        if entry.is_dir() and not entry.is_symlink():
-            shutil.rmtree(entry)
-        else:
-            entry.unlink()
+    clips = [clip for entry in entries for clip in _clips(entry)]
+    for group in {_group(name), *groups_remembering(filter(Path.exists, clips))} - {"shows"}:
+        forget(group)  # their folder may once have had another name
+    try:
+        for entry in entries:
+            _delete_clips(entry)
+    except OSError as error:
+        raise InputError(f"{error.filename}: can't be deleted ({error.strerror})") from error
+    return sorted(path for entry in entries for path in entry.rglob("*") if not path.is_dir())
+
+
+def _delete_clips(entry: Path) -> None:
+    """Delete a clip, or a folder's clips and what is empty then. A link goes, not its target."""
+    if entry.is_dir() and not entry.is_symlink():
+        for inner in entry.iterdir():
+            if inner.is_dir() or _is_clip(inner):
+                _delete_clips(inner)
+        if not any(entry.iterdir()):
+            entry.rmdir()
+    else:
+        entry.unlink()
 
 
 def _entries(folder: Path) -> dict[str, list[Path]]:

@@ -1,0 +1,41 @@
+"""The first step: who speaks when, under ids that tell nothing of any label."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bnspkid.core.record import lasting_ids
+from bnspkid.core.result import Layers
+from bnspkid.core.timeline import Turn
+from bnspkid.core.vectors import VoiceVectors
+from bnspkid.pipeline.runner import Runner, only
+from bnspkid.pipeline.stage import Stage
+
+
+def find_turns(run: Runner, diarizer: Stage, speakers: int | None) -> Layers:
+    """Diarize the recording, and keep the voice vectors that this took."""
+    options = {} if speakers is None else {"speakers": speakers}
+
+    def work() -> dict[str, NDArray]:
+        if hasattr(diarizer.maker, "listen"):
+            found, vectors = diarizer.instance.listen(run.recording, **options)
+        else:
+            found, vectors = diarizer.instance.diarize(run.recording, **options), None
+        turns = [replace(turn, speaker=str(turn.speaker)) for turn in only(Turn, found, diarizer)]
+        numbers = {label: number for number, label in enumerate(lasting_ids(turns))}
+        rows = [(turn.start, turn.end, numbers[turn.speaker]) for turn in turns]
+        return {"turns": np.array(rows, float).reshape(-1, 3), **(vars(vectors) if vectors else {})}
+
+    arrays = dict(run.arrays(diarizer, work, options))
+    turns = [Turn(start, end, str(label)) for start, end, label in arrays.pop("turns").tolist()]
+    vectors = VoiceVectors(**arrays) if arrays else None
+    return replace(given_turns(turns), labels={}, vectors=vectors)
+
+
+def given_turns(turns: Sequence[Turn]) -> Layers:
+    """Take turns that came with the sound, and keep their labels aside."""
+    ids = lasting_ids(turns)
+    hidden = tuple(sorted(replace(turn, speaker=ids[turn.speaker]) for turn in turns))
+    return Layers(hidden, {id_: label for label, id_ in ids.items()}, listened=True)
