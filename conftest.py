@@ -16,7 +16,7 @@ def own_folders(request, tmp_path_factory, monkeypatch):
     cache = tmp_path_factory.mktemp("cache")
     (cache / "models").symlink_to(request.config.cache.mkdir("models"))  # converted once
     monkeypatch.setenv("BNSPKID_CACHE", str(cache))
-    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests/support"))
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests/support"), prepend=os.pathsep)
     monkeypatch.setenv("BNSPKID_DATA", str(tmp_path_factory.mktemp("data")))
     monkeypatch.delenv("BNSPKID_VOICE_MODEL", raising=False)
 

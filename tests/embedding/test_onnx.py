@@ -1,4 +1,8 @@
+import subprocess
+import sys
+
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 
@@ -17,13 +21,7 @@ def write_model(path, name="feats", shape=("B", "T", 80), **metadata):
     """Write a network whose vector is the deviation of each band."""
     graph = Graph()
     x = graph.input(name, shape)
-    model = graph.serialize(graph.add("ReduceL2", x, axes=[1], keepdims=0))
-    for pair in metadata.items():  # field 14 of a model, a list of two strings
-        entry = b"".join(
-            bytes([tag, len(s)]) + s.encode() for tag, s in zip((10, 18), pair, strict=True)
-        )
-        model += bytes([114, len(entry)]) + entry
-    path.write_bytes(model)
+    path.write_bytes(graph.serialize(graph.add("ReduceL2", x, axes=[1], keepdims=0), metadata))
     return path
 
 
@@ -108,18 +106,41 @@ def test_a_graph_gives_its_weights_back(tmp_path):
     (layer,) = read_layers(tmp_path / "m.onnx")
     assert (layer.operator, layer.weights[0].tolist()) == ("MatMul", weights.tolist())
     assert Network(tmp_path / "m.onnx")(np.float32([[-1, 2]])).tolist() == [[6, 8, 10]]
-    assert campplus.rebuild(tmp_path / "m.onnx") is None
+    assert not campplus.rebuild(tmp_path / "m.onnx")
 
 
-def test_rebuilt_campplus_equals_the_export_before_its_relu(embedder, speech):
+def test_rebuilt_campplus_equals_the_export(embedder, speech):
     exported = Network(embedder.model)
     rebuilt = Network(embedder.model, campplus.rebuild(embedder.model))
     for seconds in (2.02, 4.02):  # whole segments: older runtimes misjudge a partial one
         frames = filterbank(speech.crop(4, 4 + seconds))
         frames -= frames.mean(axis=0)
         vector = rebuilt(*campplus.inputs(frames))
-        assert vector.min() < -0.5
-        assert vector.clip(0) == pytest.approx(exported(frames[None]), abs=1e-3)
+        assert vector == pytest.approx(exported(frames[None]), abs=1e-3)
+
+
+def test_any_file_with_campplus_layout_is_rebuilt_and_a_lookalike_is_not(
+    embedder, speech, tmp_path
+):
+    model = onnx.load(embedder.model)
+    model.doc_string = "another export"
+    onnx.save(model, tmp_path / "same.onnx")
+    piece = [speech.crop(4, 6.7)]
+    assert campplus.rebuild(tmp_path / "same.onnx")
+    assert (OnnxEmbedder(model=tmp_path / "same.onnx").embed(piece) == embedder.embed(piece)).all()
+    next(node for node in model.graph.node if node.op_type == "Sigmoid").op_type = "Tanh"
+    onnx.save(model, tmp_path / "other.onnx")
+    assert not campplus.rebuild(tmp_path / "other.onnx")
+
+
+def test_onnx_is_imported_only_to_prepare_a_model(tmp_path):
+    model = write_model(tmp_path / "m.onnx")
+    OnnxEmbedder(model=model).prepare()
+    script = (
+        "import sys; from bnspkid.embedding.onnx import OnnxEmbedder;"
+        "OnnxEmbedder(model=sys.argv[1]).embed([]); print('onnx' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, model]).strip() == b"False"
 
 
 def test_campplus_tells_voices_apart_at_any_length(embedder, speech):

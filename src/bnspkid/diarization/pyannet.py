@@ -4,14 +4,15 @@ Its convolutions become two-dimensional, for which ONNX Runtime has its fast ker
 parted from the LSTMs: the first want one window in the processor's cache, the second a batch.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
+from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bnspkid.embedding.graph import Graph, Layer, read_layers
+from bnspkid.embedding.graph import Graph, Layer, built_once, read_layers
 from bnspkid.embedding.network import Network
 
 _BLOCK = 8  # channels are padded to a multiple of this, which the fast kernels need
@@ -19,13 +20,13 @@ _BLOCK = 8  # channels are padded to a multiple of this, which the fast kernels 
 
 def load_pyannet(path: Path, int8: bool) -> Callable[[NDArray], NDArray]:
     """Return a function from (windows, 1, samples) to (windows, frames, 7) log probabilities."""
-    layers = iter(read_layers(path))
-    front, back = Network(path, _sincnet(layers)), Network(path, _classifier(layers, int8))
+    front = Network(path, built_once(_sincnet, path))
+    back = Network(path, built_once(_classifier, path, int8))
     return lambda windows: back(np.concatenate([front(window[None]) for window in windows]))
 
 
-def _sincnet(layers: Iterator[Layer]) -> bytes:
-    graph = Graph()
+def _sincnet(path: Path) -> bytes:
+    graph, layers = Graph(), iter(read_layers(path))
     x = graph.add("InstanceNormalization", graph.input("x", [1, 1, "n"]), *next(layers).weights)
     x = graph.add("Unsqueeze", x, [2])
     x = graph.add("Conv", x, next(layers).weights[0][:, :, None], strides=[1, 10])
@@ -47,8 +48,8 @@ def _activate(graph: Graph, x: str, norm: Layer) -> str:
     return graph.add("LeakyRelu", graph.add("InstanceNormalization", x, *weights))
 
 
-def _classifier(layers: Iterator[Layer], int8: bool) -> bytes:
-    graph = Graph()
+def _classifier(path: Path, int8: bool) -> bytes:
+    graph, layers = Graph(), dropwhile(lambda layer: layer.operator != "LSTM", read_layers(path))
     x = graph.add("Transpose", graph.input("x", ["windows", 64, "frames"]), perm=[2, 0, 1])
     for _ in range(4):
         x = _lstm(graph, x, next(layers), int8)

@@ -1,8 +1,8 @@
 """CAM++ (Wang et al. 2023, section 2), laid out anew around the weights of an exported file.
 
 The arithmetic is the export's, with frames as rows so that each layer is one matrix product,
-and with each mask computed once a segment and not once a frame. The graph ends where
-3D-Speaker's network does: some exports add a ReLU, which would change every cosine.
+and with each mask computed once a segment and not once a frame. It needs no AveragePool, which
+ONNX Runtime 1.20 to 1.23 get wrong on the last, partial segment.
 """
 
 from collections import deque
@@ -11,26 +11,40 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from bnspkid.core.errors import ModelError
 from bnspkid.embedding.graph import Graph, read_layers
-from bnspkid.storage.digests import digest
+from bnspkid.embedding.network import Network
 
 BANDS = 80
 _BLOCKS = ((12, 1), (24, 2), (16, 2))  # layers, dilation
 _SEGMENT = 100  # frames that share a mask, after the stride of two
-_LAYOUT = "e5827764eb878485"  # a digest of the shapes of the weights, in the order of their use
 _EPSILON = 1e-5  # of batch normalisation
 
 _Weights = deque[tuple[NDArray, ...]]
 
 
-def rebuild(path: Path) -> bytes | None:
-    """Return the faster graph, or None if the file's layers are not the expected ones."""
+def rebuild(path: Path) -> bytes:
+    """Return the faster graph of any CAM++ file, or nothing if the file has another layout.
+
+    The two graphs are compared on whole segments, so a variant that only looks alike is left be.
+    """
     layers = read_layers(path)
     convolutions = deque(tuple(layer.weights) for layer in layers if layer.operator == "Conv")
     norms = deque(tuple(each.weights) for each in layers if each.operator == "BatchNormalization")
-    shapes = [[array.shape for array in layer] for layer in (*convolutions, *norms)]
-    if not digest(shapes).startswith(_LAYOUT):
-        return None
+    frames = np.random.default_rng(0).standard_normal((4 * _SEGMENT, BANDS), np.float32)
+    try:
+        graph, output = _graph(convolutions, norms)
+        exported = Network(path)
+        # Its input is noted too, since that tells which features a file without metadata takes.
+        rebuilt = graph.serialize(output, exported.metadata | {"input": min(exported.inputs)})
+        ours, theirs = Network(path, rebuilt)(*inputs(frames)), exported(frames[None])
+        same = np.linalg.norm(ours - theirs) < 1e-3 * np.linalg.norm(theirs)
+    except (IndexError, TypeError, ValueError, ModelError):  # the weights don't fit this layout
+        return b""
+    return rebuilt if same else b""
+
+
+def _graph(convolutions: _Weights, norms: _Weights) -> tuple[Graph, str]:
     graph = Graph()
     x = _front_end(graph, convolutions)
     graph.input("pooling", ["segments", "rows"])
@@ -42,7 +56,7 @@ def rebuild(path: Path) -> bytes | None:
             hidden = graph.add("Relu", _bottleneck(graph, x, norms, convolutions))
             x = graph.add("Concat", x, _masked_layer(graph, hidden, dilation, convolutions), axis=1)
         x = _bottleneck(graph, x, norms, convolutions)
-    return graph.serialize(_pooled(graph, graph.add("Relu", x), norms, convolutions))
+    return graph, _pooled(graph, graph.add("Relu", x), norms, convolutions)
 
 
 def inputs(frames: NDArray) -> list[NDArray]:

@@ -1,35 +1,23 @@
 """Reading the weights of an ONNX file, and writing a new graph around them.
 
-The `onnx` package does this too, but takes longer to import than a short clip takes to diarize.
+The `onnx` package is slow to import, so a graph is built once and kept in the cache.
 """
 
-from collections.abc import Mapping, Sequence
+import inspect
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-# The part of onnx.proto that is used here. A field is `name number type`, with * if repeated.
-_SCHEMA = {
-    "Model": "ir_version 1 int64, graph 7 Graph, opset_import 8 *Opset",
-    "Opset": "domain 1 string, version 2 int64",
-    "Graph": "node 1 *Node, name 2 string, initializer 5 *Tensor, input 11 *Port, output 12 *Port",
-    "Node": "input 1 *string, output 2 *string, op_type 4 string, attribute 5 *Attribute, "
-    "domain 7 string",
-    "Attribute": "name 1 string, i 3 int64, s 4 string, t 5 Tensor, g 6 Graph, ints 8 *int64, "
-    "type 20 int32",
-    "Tensor": "dims 1 *int64, data_type 2 int32, name 8 string, raw_data 9 bytes",
-    "Port": "name 1 string, type 2 Type",
-    "Type": "tensor_type 1 TensorType",
-    "TensorType": "elem_type 1 int32, shape 2 Shape",
-    "Shape": "dim 1 *Dimension",
-    "Dimension": "dim_value 1 int64, dim_param 2 string",
-}
-_DATA_TYPES = {"float32": 1, "int8": 3, "int64": 7}
-_ATTRIBUTE_TYPES = {int: ("i", 2), str: ("s", 3), list: ("ints", 7)}
+from bnspkid.core.errors import InputError, ModelError
+from bnspkid.storage.atomic import write_atomically
+from bnspkid.storage.digests import digest, file_digest
+from bnspkid.storage.folders import cache_folder, cache_root
+from bnspkid.storage.hub import first_line
 
 
 @dataclass(frozen=True)
@@ -40,16 +28,37 @@ class Layer:
     weights: Sequence[NDArray]
 
 
+def built_once(build: Callable[..., bytes], path: Path, *options: Hashable) -> bytes:
+    """Return `build(path, *options)`, kept for as long as the file and the code are the same."""
+    code = [file_digest(Path(file)) for file in (inspect.getfile(build), __file__)]
+    name = f"{digest(file_digest(path), code, build.__name__, options)[:32]}.onnx"
+    with suppress(OSError):
+        return (cache_root() / "models" / name).read_bytes()
+    graph = build(path, *options)
+    with suppress(InputError):  # a read-only cache costs only time
+        write_atomically(cache_folder("models") / name, graph)
+    return graph
+
+
 def read_layers(path: Path) -> list[Layer]:
     """Return the nodes that have weights, in the order in which they run."""
-    graph = _model_class().FromString(path.read_bytes()).graph
-    constants = {tensor.name: _array(tensor) for tensor in graph.initializer}
+    import onnx
+
+    def array(tensor: Any) -> NDArray | None:
+        is_weight = tensor.data_type == onnx.TensorProto.FLOAT
+        return onnx.numpy_helper.to_array(tensor) if is_weight else None
+
+    try:
+        graph = onnx.load(path, format="protobuf").graph
+    except Exception as error:  # protobuf's and onnx's errors have no common base
+        raise ModelError(f"{path}: can't be loaded as ONNX ({first_line(error)})") from error
+    constants = {tensor.name: array(tensor) for tensor in graph.initializer}
     layers = []
     for node in graph.node:
         branches = [attribute.g for attribute in node.attribute if attribute.name == "then_branch"]
         for step in branches[0].node if branches else [node]:
             if step.op_type == "Constant":
-                constants[step.output[0]] = _array(step.attribute[0].t)
+                constants[step.output[0]] = array(step.attribute[0].t)
             elif step.op_type == "Identity":
                 constants[step.output[0]] = constants.get(step.input[0])
             elif weights := [w for name in step.input if (w := constants.get(name)) is not None]:
@@ -66,67 +75,37 @@ class Graph:
     """
 
     def __init__(self) -> None:
-        opsets = [{"domain": "", "version": 17}, {"domain": "com.microsoft", "version": 1}]
-        self._model = _model_class()(ir_version=8, opset_import=opsets, graph={"name": "bnspkid"})
+        import onnx
+
+        self._onnx, self._graph = onnx, onnx.GraphProto(name="bnspkid")
 
     def input(self, name: str, shape: Sequence[int | str], dtype: str = "float32") -> str:
         """Declare an input; a string in its shape names a size that varies."""
-        sizes = [{"dim_param" if isinstance(size, str) else "dim_value": size} for size in shape]
-        tensor = {"elem_type": _DATA_TYPES[dtype], "shape": {"dim": sizes}}
-        self._model.graph.input.add(name=name, type={"tensor_type": tensor})
+        self._graph.input.append(self._port(name, shape, dtype))
         return name
 
-    def add(self, operator: str, *inputs: Any, **attributes: int | str | list[int]) -> str:
+    def add(self, operator: str, *inputs: Any, **attributes: Any) -> str:
         """Apply an operator, or `domain.Operator`, to named values and to constant arrays."""
         domain, _, name = operator.rpartition(".")
-        output = f"{name}{len(self._model.graph.node)}"
-        self._model.graph.node.add(
-            op_type=name,
-            domain=domain,
-            input=[value if isinstance(value, str) else self._constant(value) for value in inputs],
-            output=[output],
-            attribute=[_attribute(*item) for item in attributes.items()],
-        )
+        output = f"{name}{len(self._graph.node)}"
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        node = self._onnx.helper.make_node(name, names, [output], domain=domain, **attributes)
+        self._graph.node.append(node)
         return output
 
-    def serialize(self, output: str) -> bytes:
-        self._model.graph.output.add(name=output, type={"tensor_type": {"elem_type": 1}})
-        return self._model.SerializeToString()
+    def serialize(self, output: str, metadata: Mapping[str, str] | None = None) -> bytes:
+        helper = self._onnx.helper
+        self._graph.output.append(self._port(output, None, "float32"))
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        model = helper.make_model(self._graph, ir_version=8, opset_imports=opsets)
+        helper.set_model_props(model, dict(metadata or {}))
+        return model.SerializeToString()
+
+    def _port(self, name: str, shape: Sequence[int | str] | None, dtype: str) -> Any:
+        kind = self._onnx.helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+        return self._onnx.helper.make_tensor_value_info(name, kind, shape)
 
     def _constant(self, value: Any) -> str:
-        array = np.asarray(value)
-        return self._model.graph.initializer.add(
-            name=f"constant{len(self._model.graph.initializer)}",
-            dims=array.shape,
-            data_type=_DATA_TYPES[array.dtype.name],
-            raw_data=array.tobytes(),
-        ).name
-
-
-def _array(tensor: Any) -> NDArray | None:
-    if tensor.data_type != _DATA_TYPES["float32"] or not tensor.raw_data:
-        return None
-    return np.frombuffer(tensor.raw_data, np.float32).reshape(tuple(tensor.dims))
-
-
-def _attribute(name: str, value: int | str | list[int]) -> Mapping[str, object]:
-    field, code = _ATTRIBUTE_TYPES[type(value)]
-    return {"name": name, field: value, "type": code}
-
-
-@cache
-def _model_class() -> Any:
-    from google.protobuf import descriptor_pb2, message_factory
-
-    codes = descriptor_pb2.FieldDescriptorProto
-    file = descriptor_pb2.FileDescriptorProto(name="graph.proto")
-    for message, fields in _SCHEMA.items():
-        described = file.message_type.add(name=message)
-        for name, number, kind in map(str.split, fields.split(",")):
-            label = codes.LABEL_REPEATED if kind.startswith("*") else codes.LABEL_OPTIONAL
-            field = described.field.add(name=name, number=int(number), label=label)
-            if (kind := kind.lstrip("*")) in _SCHEMA:
-                field.type, field.type_name = codes.TYPE_MESSAGE, kind
-            else:
-                field.type = getattr(codes, f"TYPE_{kind.upper()}")
-    return message_factory.GetMessages([file])["Model"]
+        name = f"constant{len(self._graph.initializer)}"
+        self._graph.initializer.append(self._onnx.numpy_helper.from_array(np.asarray(value), name))
+        return name

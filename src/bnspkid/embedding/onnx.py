@@ -9,14 +9,13 @@ from numpy.typing import NDArray
 from bnspkid.core.audio import RATE, Audio
 from bnspkid.core.errors import ModelError
 from bnspkid.embedding import campplus
+from bnspkid.embedding.graph import built_once
 from bnspkid.embedding.network import Network, load_once
 from bnspkid.embedding.pieces import embed_in_chunks
 from bnspkid.features.spectrum import Window, filterbank
 from bnspkid.storage.digests import file_digest
 from bnspkid.storage.hub import CAMPPLUS
 
-# Two exports of one checkpoint, which therefore share their calibrations.
-_CAMPPLUS = {CAMPPLUS.sha256, "7390315d3e7bf69936ff8c9bd56cbadd84501c28cf664c8ac5263a75d0ad512a"}
 _LEVEL = 0.1  # root mean square given to every piece
 
 
@@ -31,7 +30,10 @@ class OnnxEmbedder:
     @property
     def identity(self) -> str:
         content = file_digest(self.model)
-        return "campplus" if content in _CAMPPLUS else content
+        return "campplus" if content == CAMPPLUS.sha256 else content
+
+    def prepare(self) -> None:
+        built_once(campplus.rebuild, self.model)
 
     def embed(self, speech: Sequence[Audio]) -> NDArray:
         """Return (pieces, dimensions) unit vectors. Neither level nor batch changes a vector."""
@@ -39,12 +41,18 @@ class OnnxEmbedder:
 
 
 def _load(path: Path) -> Callable[[Audio], NDArray]:
-    if file_digest(path) in _CAMPPLUS and (graph := campplus.rebuild(path)):
-        rebuilt = Network(path, graph)
-        return lambda audio: rebuilt(*campplus.inputs(_frames(audio, campplus.BANDS))).ravel()
-    network = Network(path)
-    bands, wespeaker = _describe(network)
-    return lambda audio: network(_frames(audio, bands, wespeaker=wespeaker)[None]).ravel()
+    graph = built_once(campplus.rebuild, path)
+    network = Network(path, graph)
+    name, shape = next(iter(network.inputs.items()), ("", []))
+    if graph:
+        name, shape = network.metadata["input"], ["batch", "frames", campplus.BANDS]
+    bands, wespeaker = _describe(network, name, shape)
+
+    def vector(audio: Audio) -> NDArray:
+        frames = _frames(audio, bands, wespeaker=wespeaker)
+        return network(*(campplus.inputs(frames) if graph else [frames[None]])).ravel()
+
+    return vector
 
 
 def _frames(audio: Audio, bands: int, *, wespeaker: bool = False) -> NDArray:
@@ -55,9 +63,8 @@ def _frames(audio: Audio, bands: int, *, wespeaker: bool = False) -> NDArray:
     return frames - frames.mean(axis=0)
 
 
-def _describe(network: Network) -> tuple[int, bool]:
-    """Return the number of bands, and whether the network is WeSpeaker's."""
-    name, shape = next(iter(network.inputs.items()), ("", []))
+def _describe(network: Network, name: str, shape: Sequence[int | str]) -> tuple[int, bool]:
+    """Return the number of bands, and whether the network is WeSpeaker's, from its input."""
     # sherpa-onnx's exports carry metadata. The toolkits' own differ only in their input's name.
     framework = network.metadata.get(
         "framework", "3d-speaker" if name == "feature" else "wespeaker"
