@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from importlib.resources import files
 from itertools import pairwise
@@ -25,7 +25,13 @@ _STYLES = ("layout", "speakers", "timeline")
 _ZOOMS = (1, 2, 4, 8, 16, 32, 64)
 
 
-def render_page(result: Result, recording: Recording | None) -> str:
+def render_page(
+    result: Result,
+    recording: Recording | None,
+    *,
+    overview: str | None = None,
+    elsewhere: Mapping[str, int] | None = None,
+) -> str:
     """Return the page. Without a recording, it plays `result.audio` in place or asks for the file.
 
     >>> render_page(Result("news"), None).startswith("<!doctype html>")
@@ -41,6 +47,8 @@ def render_page(result: Result, recording: Recording | None) -> str:
         "duration": seconds,
         "zooms": _zooms(seconds),
         "links": _links(result),
+        "overview": overview,
+        "elsewhere": list((elsewhere or {}).items()),
         "recording": None if recording else _local_url(result.audio),
     }
     page = templates().get_template("page.html")
