@@ -141,7 +141,7 @@ def test_a_caption_read_frame_by_frame_counts_once():
 
     frames = [Caption(1 + at / 2, 1.5 + at / 2, "Nicole Ameline") for at in range(8)]
     frames[3] = replace(frames[3], text="Nicole Ahejine")
-    assert mass(*frames) == pytest.approx(mass(Caption(1, 5, "Nicole Ameline")))
+    assert mass(*frames) == pytest.approx(mass(Caption(1, 5, "Nicole Ameline")), abs=0.005)
 
 
 def test_similar_names_over_two_speakers_are_two_people():

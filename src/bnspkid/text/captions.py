@@ -4,30 +4,29 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bnspkid.core.errors import ModelError
-from bnspkid.core.result import Evidence
+from bnspkid.core.names import anonymous
+from bnspkid.core.result import Evidence, mass_for
 from bnspkid.core.stages import Case
 from bnspkid.core.timeline import Turn, Word, join_turns
 from bnspkid.storage.models import SHIPPED, load_model
 from bnspkid.text.alignment import lay_words
+from bnspkid.text.screen.parting import by_captions, by_voices
 from bnspkid.text.screen.placement import FEATURES, Placement, placements
-from bnspkid.text.screen.showings import find_showings
-from bnspkid.text.tokens import name_tokens, tokenize
+from bnspkid.text.screen.showings import ATTESTED, Showing, find_showings
 
 KIND = "captions"
 
-_PART = "~part"  # joins a speaker's label to the number of a part that `recut` took from them
 _LEAST_BELIEF = 0.02
 # However clear its captions, one name in ten is wrong on REPERE's automatic turns, and hardly any
 # on its reference turns. Turns that come without audio may be as rough as the former.
 _SUREST_UNHEARD, _SUREST_HEARD = 0.9, 0.97
-_LEAD = 2.0  # seconds from saying a name to showing it
-_NOBODY = -1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,55 +38,64 @@ class CaptionSource:
 
     >>> from bnspkid.core.timeline import Caption
     >>> shown = Caption(1, 5, "MARIA NOVAK\\nEconomics editor"), Caption(9, 14, "STORM HITS COAST")
-    >>> [e.name for e in CaptionSource().evidence(Case((Turn(0, 20, "A"),), captions=shown))]
-    ['Maria Novak']
+    >>> case = Case((Turn(0, 20, "A"),), captions=shown)
+    >>> [(piece.name, piece.role) for piece in CaptionSource().evidence(case)]
+    [('Maria Novak', 'Economics editor')]
     """
 
     model: Path = SHIPPED / "captions.safetensors"
 
     def evidence(self, case: Case) -> Iterator[Evidence]:
         """Yield one piece for each likely name of each speaker, at its clearest showing."""
-        surest = _SUREST_UNHEARD if case.recording is None else _SUREST_HEARD
+        surest = _SUREST_HEARD if case.listened else _SUREST_UNHEARD
         for placement, chances in self._judged(case):
-            owners = _owners(placement.pieces, case.turns)
-            seconds = np.array([piece.duration for piece in placement.pieces])
-            for speaker in dict.fromkeys(owners.tolist()):
-                beliefs = np.average(chances, axis=0, weights=seconds * (owners == speaker))
-                beliefs = np.interp(beliefs, (0, 0.5, 1), (0, 0.5, surest))
-                beliefs *= beliefs >= _LEAST_BELIEF
-                for at in np.flatnonzero(beliefs):
-                    mass = float(beliefs[at] / (beliefs[at] + 1 - beliefs.sum()))
-                    shown = placement.names[at][0]
-                    yield Evidence(speaker, shown.name, mass, KIND, shown.start, shown.text)
+            seconds = [piece.duration for piece in placement.pieces]
+            beliefs = np.average(chances, axis=0, weights=seconds)
+            beliefs = np.interp(beliefs, (0, 0.5, 1), (0, 0.5, surest))
+            beliefs *= beliefs >= _LEAST_BELIEF
+            for at in np.flatnonzero(beliefs):
+                mass = mass_for(float(beliefs[at]), float(1 - beliefs.sum()))
+                yield _piece(placement.pieces[0].speaker, mass, placement.names[at])
+
+    def spellings(self, case: Case) -> list[str]:
+        """Return the names that are clearly on screen, which correct those that are only heard."""
+        showings = find_showings(case) if case.captions else []
+        return sorted({s.name for s in showings if s.namehood >= ATTESTED and " " in s.name})
 
     def recut(self, case: Case) -> Case:
-        """Part a speaker whom the captions show to be several people.
+        """Part a speaker whom the captions show to be several people. New parts get new ids.
 
-        This is for turns that come without their audio. Where there is audio, the voices have
-        already decided, and the case is returned as it is.
+        With the sound at hand, the voices under the names decide. Turns that never had their
+        sound are parted by the captions alone.
         """
-        if case.recording is not None:
+        if case.same_voice is None and (case.listened or case.recording is not None):
             return case
+        taken = {turn.speaker for turn in case.turns}
+        fresh = (id_ for id_ in map(anonymous, count(1)) if id_ not in taken)
         parted = {}
         for placement, chances in self._judged(case):
-            parts = _parts(placement.pieces, chances, _talked_about(placement, case.words))
-            if len({turn.speaker for turn in parts}) > 1:
-                parted[placement.pieces[0].speaker] = parts
-        kept = [turn for turn in case.turns if turn.speaker not in parted]
-        turns = sorted(kept + [turn for parts in parted.values() for turn in parts])
-        return (
-            replace(case, turns=tuple(turns), words=_relaid(case.words, parted)) if parted else case
-        )
+            kept, *others = (
+                by_captions(placement, chances, case.words)
+                if case.same_voice is None
+                else by_voices(placement, case.words, case.same_voice)
+            )
+            new = [
+                replace(t, speaker=id_)
+                for own, id_ in zip(others, fresh, strict=False)
+                for t in own
+            ]
+            if new:
+                parted[kept[0].speaker] = join_turns(kept + new)
+        if not parted:
+            return case
+        whole = [turn for turn in case.turns if turn.speaker not in parted]
+        turns = sorted(whole + [turn for parts in parted.values() for turn in parts])
+        return replace(case, turns=tuple(turns), words=_relaid(case.words, parted))
 
     def _judged(self, case: Case) -> Iterator[tuple[Placement, NDArray]]:
-        """Yield each speaker, whole as before any recut, with the chances (pieces, names)."""
+        """Yield each speaker who talks under a name, with the chances (pieces, names)."""
         if not case.captions:
             return
-        case = replace(
-            case,
-            turns=tuple(replace(turn, speaker=_whole(turn.speaker)) for turn in case.turns),
-            words=tuple(replace(w, speaker=w.speaker and _whole(w.speaker)) for w in case.words),
-        )
         for placement in placements(find_showings(case), case.turns, case.words):
             allowed = [case.people is None or name[0].trusted for name in placement.names]
             yield placement, placement.probabilities(self._weights) * allowed
@@ -100,40 +108,11 @@ class CaptionSource:
         return arrays["weights"]
 
 
-def _whole(label: str) -> str:
-    return label.partition(_PART)[0]
-
-
-def _owners(pieces: Sequence[Turn], turns: Sequence[Turn]) -> NDArray:
-    """Return the label that each of one speaker's pieces has in the turns."""
-    own = [turn for turn in turns if _whole(turn.speaker) == pieces[0].speaker]
-    starts, ends = np.array([(turn.start, turn.end) for turn in own]).T
-    middles = ((piece.start + piece.end) / 2 for piece in pieces)
-    return np.array([own[np.maximum(starts - at, at - ends).argmin()].speaker for at in middles])
-
-
-def _talked_about(placement: Placement, words: Sequence[Word]) -> NDArray:
-    """Mark the surnames that the speaker says in each piece or just before: (pieces, names)."""
-    own = [word for word in words if word.speaker == placement.pieces[0].speaker]
-    tokens = tokenize(word.text for word in own)
-    starts, ends = np.array([(piece.start - _LEAD, piece.end) for piece in placement.pieces]).T
-    surnames = np.array([name_tokens(name[0].name)[-1] for name in placement.names])
-    said, wanted = np.zeros((len(starts), len(surnames)), bool), set(surnames.tolist())
-    for key, at in zip(tokens.keys, tokens.words, strict=True):
-        if key in wanted:
-            said |= np.outer((starts <= own[at].start) & (own[at].start < ends), surnames == key)
-    return said
-
-
-def _parts(pieces: Sequence[Turn], chances: NDArray, said: NDArray) -> tuple[Turn, ...]:
-    """Set apart the pieces that are more likely than not somebody other than the speaker."""
-    overall = np.average(chances, axis=0, weights=[piece.duration for piece in pieces])
-    usual = int(overall.argmax()) if overall.max() >= 0.5 else _NOBODY
-    chances = chances * ~said
-    names = np.where(chances.max(axis=1) >= 0.5, chances.argmax(axis=1), usual).tolist()
-    return join_turns(
-        piece if name == usual else replace(piece, speaker=f"{piece.speaker}{_PART}{name}")
-        for piece, name in zip(pieces, names, strict=True)
+def _piece(speaker: str, mass: float, showings: Sequence[Showing]) -> Evidence:
+    shown = showings[0]
+    role = next((showing.role for showing in showings if showing.role), "")
+    return Evidence(
+        speaker, shown.name, mass, KIND, shown.start, shown.text, role=role, picture=shown.picture
     )
 
 

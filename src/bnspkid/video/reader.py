@@ -36,7 +36,7 @@ class ScreenReader:
         if not self.budget >= 0:
             raise InputError("budget is in CPU seconds for an hour of video, and can't be negative")
 
-    def read(self, path: Path | str, turns: Sequence[Turn] = ()) -> Screen:
+    def read_screen(self, path: Path | str, turns: Sequence[Turn] = ()) -> Screen:
         """Return the lines, sorted. A file with no moving picture has none."""
         from bnspkid.formats.decoding import opened
         from bnspkid.formats.packets import picture_stream

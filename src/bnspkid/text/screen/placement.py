@@ -53,6 +53,10 @@ class Placement:
     names: list[list[Showing]]  # each name's showings, the longest over the speaker first
     features: NDArray  # (pieces, names, FEATURES)
 
+    def column(self, feature: str) -> NDArray:
+        """Return one feature: (pieces, names)."""
+        return self.features[:, :, FEATURES.index(feature)]
+
     def probabilities(self, weights: NDArray) -> NDArray:
         """Return the chance of each name for each piece; the rest is for none of them."""
         odds = np.exp(self.features @ weights)

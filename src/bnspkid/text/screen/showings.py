@@ -9,22 +9,21 @@ from itertools import compress
 import numpy as np
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
+from scipy.special import expit
 
 from bnspkid.core.names import Person, name_key
 from bnspkid.core.stages import Case
 from bnspkid.core.timeline import Span, Turn, speaking_time
-from bnspkid.storage.models import SHIPPED
-from bnspkid.text.context.lexicon import Lexicon
-from bnspkid.text.context.model import ContextModel
 from bnspkid.text.first_names import first_names
-from bnspkid.text.screen.reading import CLEAR, DOUBTFUL, Label, read_labels
+from bnspkid.text.screen.layout import sightings
 from bnspkid.text.spelling import Spellings, are_two_first_names
 from bnspkid.text.tokens import name_tokens
 
+ATTESTED = 0.9  # the namehood from which a spelling on screen can be trusted
+
 _FLICKER = 1.0  # seconds for which OCR may lose a caption that stays on screen
 _LEAST_NAMEHOOD = 0.3
-_SECONDARY = 0.25  # the namehood of "Morgan Stanley" under a name
-_DESCRIBED = 0.95  # of doubtful words with a job title
+_KNOWN = 6.0  # the log odds of a name that is in the directory, whatever it looks like
 _LETTERS_PER_SLIP = 8
 _MISREAD = 78  # the percentage of letters that two readings of one speaker's name share
 
@@ -32,27 +31,26 @@ _MISREAD = 78  # the percentage of letters that two readings of one speaker's na
 @dataclass(frozen=True, slots=True)
 class Showing(Span):
     name: str
-    namehood: float  # the probability that it is a person's name
+    namehood: float  # the probability that it is a person's name, where a speaker's would be
     text: str  # the whole caption, on one line
-    trusted: bool  # it is spelt as in the list or the gallery
+    trusted: bool  # it is spelt as in the directory
+    role: str = ""
+    picture: str = ""
 
 
 def find_showings(case: Case) -> list[Showing]:
     """List the names on screen. Those outside a closed list stay, to compete for their speakers."""
-    texts = dict.fromkeys(caption.text for caption in case.captions)
-    labels = {text: list(read_labels(text, _lexicons())) for text in texts}
-    read = [label.name for found in labels.values() for label in found]
-    trusted = _trusted_spellings(list(dict.fromkeys(read)), case)
-    doubtful = _share_of_bare_names(list(labels.values()))
+    found = sightings(case.captions)
+    trusted = _trusted_spellings(list(dict.fromkeys(s.label.name for s in found)), case)
     showings = []
-    for caption in case.captions:
-        for label in labels[caption.text]:
-            name = trusted.get(label.name)
-            namehood = 1.0 if name else _namehood(label, doubtful)
-            if namehood >= _LEAST_NAMEHOOD and caption.duration > 0:
-                text = " / ".join(caption.text.strip().splitlines())
-                span = caption.start, caption.end
-                showings.append(Showing(*span, name or label.name, namehood, text, bool(name)))
+    for sighted in found:
+        caption, label, name = sighted.caption, sighted.label, trusted.get(sighted.label.name)
+        namehood = float(expit(label.odds + sighted.placing))
+        if name and namehood < ATTESTED:  # above it, the screen may be what attests the name
+            namehood = float(expit(max(label.odds, _KNOWN) + sighted.placing))
+        if namehood >= _LEAST_NAMEHOOD:
+            shown = name or label.name, namehood, sighted.text, bool(name), label.role
+            showings.append(Showing(caption.start, caption.end, *shown, caption.picture))
     return _joined(_one_reading_each(_joined(showings), case))
 
 
@@ -65,26 +63,6 @@ def speakers_under(spans: Iterable[Span], turns: Sequence[Turn]) -> Iterator[dic
         yield speaking_time(turn for turn in inside if turn.duration > 0)
 
 
-@lru_cache(maxsize=1)
-def _lexicons() -> list[Lexicon]:
-    """Every language's: a screen often shows more than one."""
-    return list(ContextModel.load(SHIPPED / "context.safetensors").lexicons.values())
-
-
-def _share_of_bare_names(captions: Sequence[Sequence[Label]]) -> float:
-    """Judge by the clear cases if a caption here is a name and no more, as in MediaEval's lists."""
-    bare = [found[0].look for found in captions if len(found) == 1 and not found[0].described]
-    return bare.count(CLEAR) / (len(captions) - bare.count(DOUBTFUL) + 0.5)
-
-
-def _namehood(label: Label, doubtful: float) -> float:
-    if label.secondary:
-        return _SECONDARY
-    if label.look == DOUBTFUL:
-        return _DESCRIBED if label.described else doubtful
-    return float(label.look == CLEAR)
-
-
 @lru_cache(maxsize=2)
 def _spellings(people: tuple[Person, ...]) -> Spellings:
     return Spellings(people)
@@ -92,7 +70,7 @@ def _spellings(people: tuple[Person, ...]) -> Spellings:
 
 def _trusted_spellings(names: Sequence[str], case: Case) -> dict[str, str]:
     """Match names to the list or the known ones: by sound, or else by a misread letter or two."""
-    people = tuple(map(Person, case.known)) if case.people is None else case.people
+    people = case.directory.people
     if not people or not names:
         return {}
     spellings = _spellings(people)
@@ -156,11 +134,12 @@ def _joined(showings: Iterable[Showing]) -> list[Showing]:
     for showing in sorted(showings, key=lambda s: (s.start, s.end, s.name)):
         at = latest.get(showing.name)
         if at is not None and showing.start - joined[at].end <= _FLICKER:
+            clearest = max(joined[at], showing, key=lambda s: (bool(s.role), s.namehood))
             end, namehood = (
                 max(joined[at].end, showing.end),
                 max(joined[at].namehood, showing.namehood),
             )
-            joined[at] = replace(joined[at], end=end, namehood=namehood)
+            joined[at] = replace(clearest, start=joined[at].start, end=end, namehood=namehood)
         else:
             latest[showing.name] = len(joined)
             joined.append(showing)

@@ -1,0 +1,254 @@
+"""Read each line on screen with its neighbours, and judge by their places if it labels a speaker.
+
+What name captions share on every channel is that they lie low in the picture, hold a name that is
+no smaller than its role, and stand apart from running text. The author of a post or a quotation
+is written next to a paragraph, and credits come one after another in one place.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bnspkid.core.timeline import Caption
+from bnspkid.text.screen.fields import is_credit
+from bnspkid.text.screen.reading import NEVER, Label, read_labels
+from bnspkid.text.screen.terms import is_job
+from bnspkid.text.tokens import name_tokens
+
+_LOW, _FOOT = 0.55, 0.92  # down the picture: where captions begin, and where only tickers lie
+_BANNERS = 0.66  # running text below this is a headline or a subtitle, and no card
+_LARGER = 1.2  # the ratio of heights from which a neighbour is another piece of text
+_EARLIER = 3.0  # seconds by which a role may come up before its name
+_PARAGRAPH = 12  # words
+_CREDITS = 20.0  # seconds between credits
+_CLEAR, _UNLIKE = 4.0, -2.0  # log odds
+# What is added to a label's log odds for its place, and for each point of confidence below 0.9.
+_BARE, _HIGH, _HIGH_WITH_ROLE, _AT_FOOT, _UNCLEAR = -1.0, -6.0, -2.5, -7.0, -25.0
+_STYLE = (-1.5, 4.0)  # the least and the most that the other captions in a place add to the odds
+_QUOTES = ('"', "“", "«", "„", "‘")
+
+
+@dataclass(frozen=True)
+class Sighted:
+    """A label in its caption."""
+
+    caption: Caption
+    label: Label
+    text: str  # the caption with its role, on one line
+    placing: float  # the log odds that its place adds to the label's
+
+
+class _Line(NamedTuple):
+    caption: Caption
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def text(self) -> str:
+        return self.caption.text
+
+    @property
+    def height(self) -> float:
+        return (self.bottom - self.top) / len(self.text.splitlines())
+
+    def is_over(self, other: "_Line", lines: float = 0.6) -> bool:
+        """Tell whether the other comes next below, within a gap of so many lines."""
+        gap, height = other.top - self.bottom, min(self.height, other.height)
+        across = min(self.right, other.right) - max(self.left, other.left)
+        shorter = min(self.right - self.left, other.right - other.left)
+        return -0.6 * height < gap < lines * height and across > shorter / 2
+
+    def is_before(self, other: "_Line") -> bool:
+        """Tell whether the other comes next on the same row."""
+        down = min(self.bottom, other.bottom) - max(self.top, other.top)
+        near = -self.height / 2 < other.left - self.right < self.height
+        return near and other.left > self.left and down > 0.6 * max(self.height, other.height)
+
+
+def sightings(captions: Sequence[Caption]) -> list[Sighted]:
+    """Return what may be names in lines that have a box, and in captions that have none."""
+    captions = sorted(c for c in captions if c.duration > 0 and c.text.strip())
+    read = {text: read_labels(text) for text in {c.text for c in captions if not c.box}}
+    plain = [
+        Sighted(caption, label, _one_line(caption.text), 0.0)
+        for caption in captions
+        if not caption.box
+        for label in read[caption.text]
+    ]
+    best = [max((label.odds for label in labels), default=NEVER) for labels in read.values()]
+    clear, unlike = sum(odds >= _CLEAR for odds in best), sum(odds < _UNLIKE for odds in best)
+    plain = [_styled(s, clear - (s.label.odds >= _CLEAR), unlike) for s in plain]
+    return plain + _placed([_Line(c, *c.box) for c in captions if c.box])
+
+
+def _placed(lines: Sequence[_Line]) -> list[Sighted]:
+    found = [list(_read(line, others)) for line, others in zip(lines, _company(lines), strict=True)]
+    best = np.array([max((s.label.odds for s in own), default=NEVER) for own in found])
+    _, texts = np.unique([line.text for line in lines], return_inverse=True)
+    boxes = np.array([line[1:] for line in lines])
+    starts = np.array([line.caption.start for line in lines])
+    credits = np.array([is_credit(line.text) for line in lines])
+    sighted = []
+    for at, own in enumerate(found):
+        if not own:
+            continue
+        fellows = _same_place(boxes, boxes[at]) & (texts != texts[at])
+        clear = len(set(texts[fellows & (best >= _CLEAR)].tolist()))
+        unlike = len(set(texts[fellows & (best < _UNLIKE)].tolist()))
+        near = np.flatnonzero(credits & (np.abs(starts - starts[at]) < _CREDITS)).tolist()
+        crafts = {lines[c].text for c in near if lines[c].is_over(lines[at])}
+        headed = any(
+            abs(starts[c] - starts[at]) < 1 and _leads_to(lines[c], lines[at]) for c in near
+        )
+        if not headed and not (len(crafts) > 1 and not any(s.label.described for s in own)):
+            sighted += [_styled(s, clear, unlike) for s in own]
+    return sighted
+
+
+def _leads_to(credit: _Line, line: _Line) -> bool:
+    """Tell whether words such as "Camera" or "with" stand above a line or to its left."""
+    level = line.top < (credit.top + credit.bottom) / 2 < line.bottom
+    return credit.is_over(line) or (level and abs(line.left - credit.right) < line.height)
+
+
+def _styled(sighted: Sighted, clear: int, unlike: int) -> Sighted:
+    """A channel puts its names in one place, so the other texts there tell what this one is."""
+    odds = sighted.label.odds + float(
+        np.clip(np.log((max(clear, 0) + 0.5) / (unlike + 0.5)), *_STYLE)
+    )
+    return replace(sighted, label=replace(sighted.label, odds=odds))
+
+
+def _same_place(boxes: NDArray, box: NDArray) -> NDArray:
+    left, top, right, bottom = (boxes - box).T
+    slack = (box[3] - box[1]) / 4
+    aligned = np.minimum.reduce([np.abs(left), np.abs(right), np.abs(left + right) / 2]) < slack
+    return aligned & (np.abs(top) < slack) & (np.abs(bottom) < slack)
+
+
+def _company(lines: Sequence[_Line]) -> list[list[_Line]]:
+    """Return for each line those that share the screen with it. They are sorted by start."""
+    company: list[list[_Line]] = [[] for _ in lines]
+    up: list[int] = []
+    for at, line in enumerate(lines):
+        up = [other for other in up if lines[other].caption.end > line.caption.start]
+        for other in up:
+            ours, theirs = line.caption, lines[other].caption
+            if min(ours.end, theirs.end) - ours.start >= min(ours.duration, theirs.duration) / 2:
+                company[at].append(lines[other])
+                company[other].append(line)
+        up.append(at)
+    return company
+
+
+def _read(line: _Line, others: Sequence[_Line]) -> Iterator[Sighted]:
+    row = _row(line, others)
+    above = [o for o in others if o.is_over(line) and _heads(o, line)][:1]
+    on_row = any(label.role for label in read_labels(row))
+    below = [o for o in _below(line, others) if not on_row or o.height * _LARGER < line.height]
+    text = "\n".join([*(o.text for o in above), row, *(o.text for o in below)])
+    rows = range(len(above), len(above) + len(line.text.splitlines()))
+    labels = [label for label in read_labels(text) if label.row in rows]
+    if row != line.text:  # a name further along the row is read from its own line
+        labels = [label for label in labels if label.opens]
+    if not labels or _is_author(line, others) or _follows_a_name(line, others):
+        return
+    quote = _one_line("\n".join([row, *(o.text for o in below)]))
+    for label in labels:
+        placing = _UNCLEAR * max(0.9 - line.caption.confidence, 0)
+        placing += _BARE * (not label.role and not label.described)
+        if line.bottom < _LOW:
+            placing += _HIGH_WITH_ROLE if label.described else _HIGH
+        elif line.top > _FOOT and not label.described:
+            placing += _AT_FOOT
+        yield Sighted(line.caption, label, quote, placing)
+
+
+def _row(line: _Line, others: Sequence[_Line]) -> str:
+    """Return a line with what goes on from it: its surname in another type, or its role."""
+    text = line.text
+    for _ in range(2):
+        after = next((o for o in others if line.is_before(o) and _belongs(o, line)), None)
+        if after is None:
+            break
+        text += (" | " if " " in text + re.split(r" ?[|,(]", after.text)[0] else " ") + after.text
+        line = after
+    return text
+
+
+def _below(line: _Line, others: Sequence[_Line]) -> list[_Line]:
+    below: list[_Line] = []
+    for other in sorted(others, key=lambda other: other.top):
+        if len(below) < 3 and (below or [line])[-1].is_over(other) and _belongs(other, line):
+            below.append(other)
+    return below
+
+
+def _belongs(other: _Line, line: _Line) -> bool:
+    """Tell a part of this caption from a headline or a logo that happens to lie beside it."""
+    new = other.caption.start > line.caption.start - _EARLIER
+    return other.height <= _LARGER * line.height and (new or is_job(name_tokens(other.text)))
+
+
+def _heads(other: _Line, line: _Line) -> bool:
+    """Tell whether the line above is a job, or a name of which this line may be the role."""
+    small = other.height * _LARGER < line.height
+    return is_job(name_tokens(other.text)[-1:]) if small else not is_credit(other.text)
+
+
+def _follows_a_name(line: _Line, others: Sequence[_Line]) -> bool:
+    """Tell an employer, which may be named after somebody, on the row of a name or under a role."""
+    ahead = [o for o in others if o.is_before(line) and _belongs(line, o)]
+    ahead += [o for o in others if line in _below(o, [*others, line])[1:]]
+    return any(label.odds >= _CLEAR for o in ahead for label in read_labels(o.text))
+
+
+def _is_author(line: _Line, others: Sequence[_Line]) -> bool:
+    """Tell the name on a post or under a quotation, whose words somebody else reads out."""
+    if re.match(r"[-–—~]", line.text):
+        return True
+    cards = [card for card in _paragraphs(others) if card[0].top < _BANNERS]
+    handle = "@" in line.text or any(
+        other.text.startswith("@") and (line.is_over(other) or line.is_before(other))
+        for other in others
+    )
+    if handle and (line.top < _LOW or any(len(_words(card)) > 4 for card in cards)):
+        return True
+    for card in cards:
+        quoted = card[0].text.startswith(_QUOTES) and len(_words(card)) > 4
+        if quoted or len(_words(card)) >= _PARAGRAPH:
+            left, right = min(o.left for o in card), max(o.right for o in card)
+            gap = max(card[0].top - line.bottom, line.top - card[-1].bottom)
+            beside = min(right, line.right) > max(left, line.left)
+            if (beside and gap < 3 * max(card[0].height, line.height)) or gap < 0:
+                return True
+    return False
+
+
+def _paragraphs(lines: Sequence[_Line]) -> list[list[_Line]]:
+    """Group the lines of running text, which are of one size and one under another."""
+    paragraphs: list[list[_Line]] = []
+    for line in sorted(lines, key=lambda line: line.top):
+        for paragraph in paragraphs:
+            last = paragraph[-1]
+            if last.is_over(line, 1) and 1 / 1.4 < last.height / line.height < 1.4:
+                paragraph.append(line)
+                break
+        else:
+            if len(line.text.split()) > 2 or line.text.startswith(_QUOTES):
+                paragraphs.append([line])
+    return paragraphs
+
+
+def _words(lines: Sequence[_Line]) -> list[str]:
+    return [word for line in lines for word in line.text.split()]
+
+
+def _one_line(text: str) -> str:
+    return " / ".join(filter(None, map(str.strip, text.splitlines())))
