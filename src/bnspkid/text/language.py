@@ -7,7 +7,7 @@ from bnspkid.core.timeline import Word
 from bnspkid.text.languages import LANGUAGES, language
 
 _SAMPLED = 3000  # words, spread over the whole transcript
-_RENAMED = {"iw": "he", "jw": "jv"}  # CLD2 has two codes that ISO 639-1 withdrew
+_PRIOR = 10.0  # added to the log likelihood of a language with a folder; it settles a few words
 
 
 def language_code(name: str) -> str:
@@ -21,10 +21,11 @@ def language_code(name: str) -> str:
 
 
 def guess_language(words: Sequence[Word]) -> str | None:
-    """Return the ISO 639-1 code of the main language, or None if the words don't tell."""
-    import pycld2
+    """Return the ISO 639-1 code of the main language, or None if there are no letters."""
+    text = " ".join(word.text for word in words[:: len(words) // _SAMPLED + 1]).lower()
+    if not any(map(str.isalpha, text)):
+        return None
+    import py3langid
 
-    text = " ".join(word.text for word in words[:: len(words) // _SAMPLED + 1])
-    printable = "".join(filter(str.isprintable, text))
-    code = pycld2.detect(printable, isPlainText=True, bestEffort=True)[2][0][1].partition("-")[0]
-    return None if code in ("un", "xx") else _RENAMED.get(code, code)
+    scores = {code: score + _PRIOR * (code in LANGUAGES) for code, score in py3langid.rank(text)}
+    return max(scores, key=scores.__getitem__)
