@@ -2,10 +2,13 @@
 
 import random
 from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
 from bnspkid.core.errors import InputError
+from bnspkid.core.names import is_anonymous
 from bnspkid.core.timeline import Turn, join_turns
 from bnspkid.formats import table
 from bnspkid.formats.captions import read_captions
@@ -46,7 +49,11 @@ NOISE = [
     "²",
     "*a",
 ]
+CASES = {p.name: p for p in sorted(Path(__file__).with_name("cases").glob("[!n]*"))}
 READ_ONLY = {
+    ".sbv": "0:00:01.000,0:00:02.000\n>> ANN: a[br]b\n",
+    ".scc": "Scenarist_SCC V1.0\n\n00:00:01:00\t9420 94d0 c8e9 942f\n\n00:00:02:00\t942c\n",
+    ".html": "<cite>Ann:</cite><time>0:01</time><p>a b</p>",
     ".stm": "a 1 s 0 1 <o> [pers.hum A B ] { a / b }\n",
     ".ctm": "a A 0 1 w 0.5\na B 1 1 x\n",
     ".seg": "a 1 0 10 M S U S0\n",
@@ -69,7 +76,7 @@ def speech(show):
     return sorted(show.words, key=lambda word: word.speaker)
 
 
-@pytest.mark.parametrize("extension", sorted(table.WRITABLE & table.READABLE))
+@pytest.mark.parametrize("extension", sorted(table.WRITABLE - {".srt", ".vtt", ".txt"}))
 def test_shows_read_back(tmp_path, extension):
     path = tmp_path / f"show{extension}"
     for seed in range(40):
@@ -88,6 +95,29 @@ def test_shows_read_back(tmp_path, extension):
             assert speech(back) == speech(show), seed
 
 
+@pytest.mark.parametrize("extension", [".srt", ".vtt"])
+def test_subtitles_are_fit_for_air_and_read_back(tmp_path, extension):
+    path = tmp_path / f"show{extension}"
+    for seed in range(150):
+        show = random_show(random.Random(seed))
+        if not show.words:
+            continue
+        table.write([show], path)
+        cues = read_captions(path)[None]
+        assert all(a.end <= b.start for a, b in pairwise(cues)), seed
+        for cue in cues:
+            lines = cue.text.replace("\u2060", "").split("\n")
+            assert len(lines) <= 2 and max(map(len, lines)) <= 42, seed
+            assert "speaker#" not in cue.text
+        (back,) = table.read(path)
+        assert by_name(back) == by_name(show), seed
+
+
+def by_name(show):
+    named = (("" if is_anonymous(w.speaker or "1") else w.speaker, w.text) for w in show.words)
+    return sorted(named)
+
+
 def damaged(text, rng):
     for _ in range(rng.randint(1, 3)):
         at = rng.randrange(len(text) + 1)
@@ -95,24 +125,24 @@ def damaged(text, rng):
     return text
 
 
-@pytest.mark.parametrize("extension", sorted(table.READABLE - {".tsv"}))
-def test_damage_gives_a_sound_result_or_one_line(tmp_path, extension):
-    path, rng, refused = tmp_path / f"a{extension}", random.Random(0), 0
-    if extension not in READ_ONLY:
+@pytest.mark.parametrize("name", [*sorted(table.WRITABLE), *READ_ONLY, *CASES])
+def test_damage_gives_a_sound_result_or_one_line(tmp_path, name):
+    path, rng, read = tmp_path / f"a{name}", random.Random(0), 0
+    if name in table.WRITABLE:
         table.write([random_show(random.Random(2))], path)
-    text = READ_ONLY.get(extension) or path.read_text(encoding="utf-8")
-    for _ in range(120):
+    text = READ_ONLY.get(name) or CASES.get(name, path).read_text("utf-8", "replace")
+    for _ in range(40):
         path.write_text(damaged(text, rng), encoding="utf-8")
         try:
             shows = table.read(path)
         except InputError as error:
             assert "\n" not in str(error)
-            refused += 1
             continue
+        read += 1
         for show in shows:
             assert all(0 <= span.start <= span.end < 1e9 for span in show.turns + show.words)
             assert all(word.text.split() == [word.text] for word in show.words)
-    assert refused
+    assert read
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_a_document_holds_only_json_values():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "newer bnspkid"),
+        ({"version": 99}, "newer bnspkid"),
         ({"format": "", "version": None}, "not a version"),
         ({"words": [{"start": 0, "end": 1, "text": ""}]}, "blank"),
         ({"version": "one"}, "not a version"),
@@ -182,7 +182,7 @@ def test_webvtt_names_notes_and_two_voices(save):
     )
     (show,) = table.read(save("x.vtt", text))
     assert (show.language, said(show)) == ("en", [("A & B", "a"), ("C", "b"), (None, "<c>")])
-    assert show.turns == (Turn(1, 2, "A & B"), Turn(2, 3, "C"))
+    assert show.turns == (Turn(1, 1.5, "A & B"), Turn(1.5, 3, "C"))
 
 
 def test_rolling_subtitles_keep_their_words_in_order(save):
@@ -230,13 +230,23 @@ def test_captions(save):
         ("a.srt", cues("a") + "\n2\n00:00:05,000 -->\nb", "line 6"),
         ("a.srt", "Just prose.", "no subtitles"),
         ("a.vtt", "", "is empty"),
-        ("a.json", '{"text": "no times"}', "timed `segments`"),
+        ("a.json", '{"title": "no speech"}', "timed `segments`"),
+        ("a.json", '{"segments": [{"start": 0, "end": 1, "said": "a b c"}]}', "not known"),
+        ("a.json", '{"results": {"channels": [{}]}}', "as Deepgram writes it"),
+        ("a.json", '{"audio_url": "a", "status": "error", "words": null}', "status is 'error'"),
+        ("a.srt", cues("[music]", "(applause)"), "no words"),
+        ("a.srt", "1\n01:00:00,000 --> 00:00:01,000\na", "line 2: the end"),
+        ("a.txt", "0\t1\tAnn\n1 2 Bo", "line 2: expected a start"),
+        ("a.xml", "<rss/>", "starts with 'rss'"),
+        ("a.stl", "solid cube", "not an EBU-STL"),
+        ("a.scc", "hello", "Scenarist_SCC"),
+        ("a.docx", "", "not a whole Word"),
         ("a.json", "[" * 70 + "]" * 70, "limit of 64"),
         ("a.json", "[" * 100_000, "limit of 64"),
         ("a.trs", '<!DOCTYPE T [<!ENTITY a "b">]><Trans>&a;</Trans>', "entities"),
         ("a.trs", f"<Trans>{'<a>' * 70}{'</a>' * 70}</Trans>", "limit of 64"),
         ("a.TextGrid", "xmin = 0", "not a whole TextGrid"),
-        ("a.docx", "", "use .csv"),
+        ("a.pdf", "", "use .csv"),
     ],
     ids=lambda value: value[:12],
 )

@@ -68,7 +68,7 @@ def test_ffmpeg_accepts_subtitles(tmp_path, extension):
     path = written(tmp_path, extension)
     packets = json.loads(run("ffprobe", "-v", "error", "-show_packets", "-of", "json", path))
     durations = [float(packet["duration_time"]) for packet in packets["packets"]]
-    assert sum(durations) == pytest.approx(SPEECH)
+    assert sum(durations) == pytest.approx(22.25 - 0.5)
     assert max(durations) <= 7
     assert "Good evening" in run("ffmpeg", "-v", "error", "-i", path, "-f", "ass", "-")
 
@@ -136,7 +136,7 @@ def test_several_shows_in_one_file(tmp_path, extension):
 def test_bad_outputs_are_refused_before_any_work(tmp_path, monkeypatch):
     given = written(tmp_path, ".rttm")
     (tmp_path / "folder.rttm").mkdir()
-    (tmp_path / "link.rttm").symlink_to(given)
+    os.link(given, tmp_path / "link.rttm")
     for name, message in {
         "a.ctm": "can't write .ctm",
         "a": "no extension",

@@ -1,50 +1,92 @@
-"""What SRT and WebVTT share: timed blocks of text, and speakers written before the words."""
+"""Cues, the timed blocks of text that every subtitle format holds, and those that repeat."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, groupby, pairwise
 
 from bnspkid.core.errors import InputError
-from bnspkid.core.names import is_anonymous
-from bnspkid.core.result import Result
-from bnspkid.core.timeline import Caption
-from bnspkid.formats.plain import between, located, shown
-from bnspkid.formats.segments import Segment, lines_of
+from bnspkid.core.timeline import Caption, Span
+from bnspkid.formats.plain import located, seconds, shown
+from bnspkid.formats.timing import Times, completed, mended
 
-_TIMING = re.compile(r"\s*(\d+:\d[\d:.,]*)\s*(?:-{1,2}>|[–—]>|→)\s*(\d+:\d[\d:.,]*)(\s.*)?")
+_TIME = r"(\d[\d:.,]*)"
+_ARROW = re.compile(rf"\s*{_TIME}\s*(?:-{{1,2}}>|[–—]>|→)\s*{_TIME}(\s.*)?")
 _LOOKS_TIMED = re.compile(r"\s*-?\d+:\d[\d:.,]*\s*(-|$)|.*-->\s*\d+:\d")
 _NO_CUE = re.compile(r"(NOTE|STYLE|REGION)(\s|$)")
-_BRACKETED = re.compile(r"\[([^\n]{1,200}?)\]:(?:\s+|$)")
-_PREFIX = re.compile(r"(?:>> ?|- ?)?(\w[^:\n,!?\[\]]{0,60}?)[ \xa0]?:(?:\s+|$)")
+_SETTING = re.compile(r"\s\[([^\[\]]+)\]\s*$")  # where ElevenLabs puts the speaker
+_HIGHLIGHT = re.compile(r"(?i)<u>|<b>|<font\b|<c\b")
+_ROLLING = 0.25  # the share of cues that repeat the one before, in a file that rolls
+_JOINED = 2.0  # seconds between two cues that may still share a line
 
 
-def cues(text: str) -> list[Caption]:
-    """Return each cue with its lines and markup. A cue whose times can't be read is an error."""
+@dataclass(frozen=True, slots=True)
+class Voice:
+    """A speaker whom the format itself marks, from one character of a cue's text on."""
+
+    at: int
+    label: str | None  # None where the voice ends
+    place: tuple[int, int] | None = None  # of the label in the file
+
+
+@dataclass(frozen=True, slots=True)
+class Cue(Span):
+    text: str  # its lines, without markup
+    voices: tuple[Voice, ...] = ()
+    times: tuple[tuple[int, float], ...] = ()  # characters whose time is given
+    place: tuple[int, int] = (0, 0)  # of the text and its markup in the file
+
+
+def blocks(text: str, timing: re.Pattern[str] = _ARROW) -> list[Cue]:
+    """Return the text below each line of times, markup included. Unreadable times are an error."""
     lines = text.split("\n")
-    starts = [at for at, line in enumerate(lines) if _is_timing(line, lines[at - 1] if at else "")]
+    offsets = list(accumulate((len(line) + 1 for line in lines), initial=0))
+    starts = [at for at, line in enumerate(lines) if _is_timing(timing, line, lines[at - 1])]
     if not starts and text.strip() and not text.lstrip().upper().startswith("WEBVTT"):
         raise InputError("has no subtitles: expected lines like 00:00:01,000 --> 00:00:02,500")
-    found = []
-    for at, until in zip(starts, [*starts[1:], len(lines)], strict=False):
+    times: list[Times] = []
+    cues = []
+    for at, until in pairwise([*starts, len(lines)]):
         with located(f"line {at + 1}"):
-            timing = _TIMING.fullmatch(lines[at])
-            if not timing:
+            found = timing.fullmatch(lines[at])
+            if not found:
                 raise InputError(f"expected two times with --> between, not {shown(lines[at])}")
-            times = (re.sub(r"(:\d\d):(\d{3})$", r"\1.\2", time) for time in timing.group(1, 2))
-            found.append(
-                Caption(*between(*times), _body(lines[at + 1 : until], until < len(lines)))
-            )
-    return found
+            times.append(mended(_seconds(found[1]), _seconds(found[2])))
+        kept = _body(lines[at + 1 : until], until < len(lines))
+        body = "\n".join(lines[at + 1 + line].strip() for line in kept)
+        place = offsets[at + 1], offsets[at + 2 + kept[-1]] - 1 if kept else offsets[at + 1]
+        voices: tuple[Voice, ...] = ()
+        if voice := _SETTING.search(lines[at]):
+            where = offsets[at] + voice.start(1), offsets[at] + voice.end(1)
+            voices = (Voice(0, voice[1], where),)
+        cues.append(Cue(0, 0, body, voices, place=place))
+    return timed(cues, times)
 
 
-def _is_timing(line: str, above: str) -> bool:
+def timed(cues: Sequence[Cue], times: Sequence[Times]) -> list[Cue]:
+    """Give cues their times, and estimate those that are missing."""
+    spans = completed(times, [cue.text for cue in cues])
+    return [replace(cue, start=a, end=b) for cue, (a, b) in zip(cues, spans, strict=True)]
+
+
+def as_captions(cues: Sequence[Cue]) -> list[Caption]:
+    return [Caption(cue.start, cue.end, cue.text.strip()) for cue in cues]
+
+
+def _seconds(time: str) -> float:
+    return seconds(re.sub(r"(:\d\d):(\d{3})$", r"\1.\2", time))
+
+
+def _is_timing(timing: re.Pattern[str], line: str, above: str) -> bool:
     if "-->" in line and _LOOKS_TIMED.match(line) and not _NO_CUE.match(line):
         return True
-    return bool(_TIMING.fullmatch(line) or (above.strip().isdigit() and _LOOKS_TIMED.match(line)))
+    if found := timing.fullmatch(line):
+        return not found[1].isdigit() or not found[3]  # "3 -> 4 goals" is speech
+    return bool(above.strip().isdigit() and _LOOKS_TIMED.match(line))
 
 
-def _body(lines: list[str], followed: bool) -> str:
-    """Return a cue's text, without the next cue's number or name and the comments before it."""
+def _body(lines: list[str], followed: bool) -> list[int]:
+    """Pick a cue's lines, without the next cue's number or name and the comments before it."""
     lines = [line.strip() for line in lines]
     filled = [at for at, line in enumerate(lines) if line]
     if followed and filled:
@@ -55,78 +97,72 @@ def _body(lines: list[str], followed: bool) -> str:
             filled.pop()
     for place, at in enumerate(filled):
         if at and not lines[at - 1] and _NO_CUE.match(lines[at]):
-            filled = filled[:place]
-            break
-    return "\n".join(lines[at] for at in filled)
+            return filled[:place]
+    return filled
 
 
-def with_prefixed_speakers(segments: Sequence[Segment]) -> list[Segment]:
-    """Take speakers from `[Name]: ` on a cue, or from `Name: `, which holds until the next."""
-    if any(_BRACKETED.match(segment.text) for segment in segments):
-        return [_unbracketed(segment) for segment in segments]
-    named = [at for at, segment in enumerate(segments) if prefixed_name(segment.text)]
-    if not _is_a_habit(named, len(segments)):
-        return list(segments)
-    spoken: list[Segment] = []
-    for segment in segments:
-        spoken += _by_prefix(segment, spoken[-1].speaker if spoken else None)
-    return spoken
+def without_markup(cues: Sequence[Cue], plain: Callable[[Cue], Cue]) -> list[Cue]:
+    """Remove markup. Cues that only move a highlight along one text become its words' times."""
+    merged = []
+    for _, group in groupby(((cue, plain(cue)) for cue in cues), lambda pair: pair[1].text):
+        run = list(group)
+        times = {
+            len(plain(replace(cue, text=cue.text[: mark.start()])).text): cue.start
+            for cue, _ in reversed(run)
+            if run[1:] and (mark := _HIGHLIGHT.search(cue.text))
+        }
+        if len(times) < 2 and not (times and len(run[0][1].text.split()) == 1):
+            merged += [cue for _, cue in run]
+            continue
+        first, last = run[0][1], run[-1][1]
+        place = first.place[0], last.place[1]
+        voices = tuple(voice for _, cue in run for voice in cue.voices)
+        merged.append(
+            Cue(first.start, last.end, first.text, voices, tuple(sorted(times.items())), place)
+        )
+    return merged
 
 
-def _is_a_habit(named: list[int], count: int) -> bool:
-    """Tell speakers' names from a stray "Warning: ": they come early and again, or often."""
-    if len(named) < 2:
-        return len(named) == count
-    return named[0] < 3 or len(named) >= count / 20
+def unrolled(cues: Sequence[Cue]) -> list[Cue]:
+    """Blank what each cue repeats of the one before, if the file rolls or paints its lines."""
+    shown = [at for at, cue in enumerate(cues) if cue.text.strip()]
+    repeats = {after: _repeated(cues[before], cues[after]) for before, after in pairwise(shown)}
+    growing = sum(0 < count < len(cues[at].text.rstrip()) for at, count in repeats.items())
+    often = sum(map(bool, repeats.values())) >= max(_ROLLING * len(repeats), 2)
+    if not (often or growing >= 20) or not (growing or len(repeats) > 10):
+        return list(cues)
+    fresh, latest = list(cues), shown[0]
+    for at, count in repeats.items():
+        if count:
+            fresh[latest], fresh[at] = _handed_over(fresh[latest], cues[at], count)
+        if fresh[at].text.strip():
+            latest = at
+    return fresh
 
 
-def _unbracketed(segment: Segment) -> Segment:
-    prefix = _BRACKETED.match(segment.text)
-    if not prefix:
-        return segment
-    return replace(segment, speaker=prefix[1].strip() or None, text=segment.text[prefix.end() :])
+def _repeated(before: Cue, cue: Cue) -> int:
+    """Count the characters at a cue's start that were the last lines of the cue before."""
+    if cue.start - before.end > _JOINED and "\n" not in cue.text:
+        return 0
+    new = "".join(cue.text.split())
+    for old in _endings(before.text):
+        if old and new.startswith(old):
+            places = [at for at, character in enumerate(cue.text) if not character.isspace()]
+            return places[len(old) - 1] + 1
+    return 0
 
 
-def _by_prefix(segment: Segment, speaker: str | None) -> list[Segment]:
-    parts: list[tuple[str | None, list[str]]] = []
-    for line in segment.text.split("\n"):
-        prefix = prefixed_name(line)
-        if prefix or not parts:
-            parts.append((prefix[1] if prefix else speaker, []))
-        parts[-1][1].append(line[prefix.end() :] if prefix else line)
-    return list(share(segment.start, segment.end, [(who, " ".join(said)) for who, said in parts]))
+def _endings(text: str) -> Iterator[str]:
+    lines = ["".join(line.split()) for line in text.rsplit("\n", 15)]  # a screen has 15 rows
+    return ("".join(lines[at:]) for at in range(len(lines)))
 
 
-def prefixed_name(text: str) -> re.Match[str] | None:
-    """Match a label, or up to five words with capitals at both ends, before a colon."""
-    prefix = _PREFIX.match(text)
-    if not prefix:
-        return None
-    words = prefix[1].split()
-    capitals = len(words) <= 5 and not (words[0][0].islower() or words[-1][0].islower())
-    return prefix if capitals or is_anonymous(prefix[1]) else None
-
-
-def share(start: float, end: float, parts: Sequence[tuple[str | None, str]]) -> Iterator[Segment]:
-    """Share a cue's time among its speakers by the length of what each says."""
-    total, done, since = sum(len(text) + 1 for _, text in parts), 0, start
-    for speaker, text in parts:
-        done += len(text) + 1
-        until = end if done == total else start + (end - start) * done / total
-        yield Segment(since, until, speaker, text)
-        since = until
-
-
-def subtitle_lines(result: Result) -> list[Segment]:
-    """Cut a show into cues that fit two lines of a screen."""
-    return lines_of(result, characters=84, seconds=7)
-
-
-def timing(segment: Segment, decimal: str) -> str:
-    """Write a cue's times; it lasts a millisecond at least, as players require."""
-    start = round(segment.start * 1000)
-    times = (
-        f"{ms // 3_600_000:02}:{ms // 60_000 % 60:02}:{ms // 1000 % 60:02}{decimal}{ms % 1000:03}"
-        for ms in (start, max(round(segment.end * 1000), start + 1))
-    )
-    return " --> ".join(times)
+def _handed_over(before: Cue, cue: Cue, count: int) -> tuple[Cue, Cue]:
+    """Leave the repeated characters to the cue before, with the rest of a word cut short there."""
+    rest = re.split(r"\s|>>", cue.text[count:], maxsplit=1)[0]
+    count += len(rest)
+    text = re.sub(".", " ", cue.text[:count]) + cue.text[count:]
+    times = tuple(mark for mark in cue.times if mark[0] >= count)
+    end = before.end if text.strip() else max(before.end, min(cue.end, before.end + _JOINED))
+    before = replace(before, end=end, text=before.text.rstrip() + rest)
+    return before, replace(cue, text=text, times=times)

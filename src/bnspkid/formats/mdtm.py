@@ -1,11 +1,20 @@
 """MDTM, as in ESTER and REPERE: `show channel start duration speaker NA gender name`."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from bnspkid.core.result import Result
 from bnspkid.core.timeline import Turn
-from bnspkid.formats.plain import expect, lasting, one_field, records, start_and_duration
+from bnspkid.formats.plain import (
+    Edit,
+    Rename,
+    expect,
+    lasting,
+    one_field,
+    records,
+    renamed_field,
+    start_and_duration,
+)
 from bnspkid.formats.segments import by_show, turns_only
 
 
@@ -45,3 +54,7 @@ def render(results: Sequence[Result]) -> str:
         for result in results
         for turn in turns_only(result)
     )
+
+
+def relabel(text: str, rename: Rename) -> Iterator[Edit]:
+    return renamed_field(text, rename, show=0, label=7)

@@ -1,9 +1,11 @@
 """MediaEval Person Discovery's lists (.MESeg): `show start end na na id label na`."""
 
+from collections.abc import Iterator
+
 from bnspkid.core.names import tidy_name
 from bnspkid.core.result import Result
 from bnspkid.core.timeline import Turn
-from bnspkid.formats.plain import between, expect, records
+from bnspkid.formats.plain import Edit, Rename, between, expect, records, renamed_field
 from bnspkid.formats.segments import by_show
 
 
@@ -23,3 +25,7 @@ def written_name(label: str) -> str:
     'Olivier Truchot'
     """
     return tidy_name(label).title() if label.islower() else tidy_name(label)
+
+
+def relabel(text: str, rename: Rename) -> Iterator[Edit]:
+    return renamed_field(text, rename, show=0, label=6)

@@ -1,52 +1,77 @@
 """What every text format needs: its text, its lines, its times, and errors that say where."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from charset_normalizer import from_bytes
 
 from bnspkid.core.errors import InputError
 
 T = TypeVar("T")
+Edit = tuple[int, int, str]  # a stretch of a text, and what takes its place
 
 MAX_BYTES = 256 << 20
 MAX_DEPTH = 64
 MAX_SECONDS = 1e8
+STANDARD_INPUT = Path("-")
 
 _EARLIEST = -0.5  # tools that pad their segments start a little before 0, which is read as 0
-_CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]?\d(?:\.\d*)?)")
+_CLOCK = re.compile(r"(?:(\d+):)?(\d+):((?:[0-5]?\d|60)(?:\.\d*)?)")  # some round 59.9996 up to 60
+
+
+class Rename(Protocol):
+    def __call__(self, label: str, show: str | None = None) -> str | None:
+        """Return the name for a speaker's label, or None to leave it."""
 
 
 @contextmanager
 def reading(path: Path, *, limit: int = MAX_BYTES) -> Iterator[str]:
     """Yield a file's text with Unix line ends, and put its path before any error in the block."""
+    content = content_of(path, limit=limit)
+    with located(str(path)):
+        yield text_in(content)
+
+
+def content_of(path: Path, *, limit: int = MAX_BYTES) -> bytes:
+    """Return the bytes of a file, or of standard input if the path is `-`."""
     try:
-        with path.open("rb") as file:
+        with nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as file:
             content = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"{path}: can't be read ({error.strerror}); check the path") from error
-    with located(str(path)):
-        if len(content) > limit:
-            raise InputError(f"is over the limit of {limit >> 20} MB; split it")
-        yield _decode(content)
+    if len(content) > limit:
+        raise InputError(f"{path}: is over the limit of {limit >> 20} MB; split it")
+    return content
 
 
-def _decode(content: bytes) -> str:
+def text_in(content: bytes) -> str:
+    """Return the text with Unix line ends and no byte order marks."""
+    return decode(content)[0].replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode(content: bytes) -> tuple[str, str]:
+    """Return the text, and the encoding in which its accents are written."""
     # Tables of numbers look like noise to the library's statistics, so they get no sample.
     match = from_bytes(
         content,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"],
         steps=1,
         chunk_size=1,
         threshold=float("inf"),
         preemptive_behaviour=False,
     ).best()
-    if match is None or "\0" in str(match):
+    if match is None or "\0" in (text := str(match)):
         raise InputError("is not text in a known encoding; save it as text in UTF-8")
-    return str(match).replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+    if match.encoding.startswith("utf"):
+        return text, match.encoding
+    from ftfy import fix_encoding
+
+    mended = "\n".join(map(fix_encoding, text.split("\n")))  # UTF-8 with a stray byte in it
+    return mended, "utf_8" if len(mended) < len(text) else match.encoding
 
 
 @contextmanager
@@ -131,3 +156,26 @@ def one_field(label: str) -> str:
 def start_and_duration(start: float, end: float) -> str:
     """Write both to the millisecond, so that turns that touch still do."""
     return f"{start:.3f} {round(end, 3) - round(start, 3):.3f}"
+
+
+def edited(text: str, edits: Iterable[Edit]) -> str:
+    """Apply edits. Of two that overlap, the earlier is taken.
+
+    >>> edited("A: yes", [(0, 1, "Ann")])
+    'Ann: yes'
+    """
+    pieces, done = [], 0
+    for start, end, new in sorted(edits):
+        if start >= done:
+            pieces += [text[done:start], new]
+            done = end
+    return "".join(pieces) + text[done:]
+
+
+def renamed_field(text: str, rename: Rename, *, show: int, label: int) -> Iterator[Edit]:
+    """Put names in one column of a format that is split on spaces."""
+    for line in re.finditer(r"(?m)^(?!;;|# ).+", text):
+        fields = list(re.finditer(r"\S+", line[0]))
+        if len(fields) > label and (name := rename(fields[label][0], fields[show][0])):
+            start, end = fields[label].span()
+            yield line.start() + start, line.start() + end, one_field(name)

@@ -2,18 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bnspkid.core.errors import InputError
 from bnspkid.core.result import Result
 from bnspkid.core.timeline import Span, Turn, Word
 from bnspkid.formats.plain import (
+    Edit,
+    Rename,
     expect,
     lasting,
     one_field,
     reading,
     records,
+    renamed_field,
     shown,
     start_and_duration,
 )
@@ -47,8 +50,8 @@ def _noise(fields: list[str]) -> tuple[str, Span] | None:
     return fields[1], Span(*_times(fields))
 
 
-def _times(fields: list[str]) -> tuple[float, float]:
-    return lasting(fields[3].rstrip("*"), fields[4].rstrip("*"))  # a star marks an estimate
+def _times(fields: list[str], at: int = 3) -> tuple[float, float]:
+    return lasting(fields[at].rstrip("*"), fields[at + 1].rstrip("*"))  # a star marks an estimate
 
 
 def _row(fields: list[str]) -> tuple[str, Turn | Word] | None:
@@ -62,9 +65,7 @@ def _row(fields: list[str]) -> tuple[str, Turn | Word] | None:
         speaker = None if fields[7] == "<NA>" else fields[7]
         return fields[1], Word(*_times(fields), fields[5], speaker)
     at = _start_column(fields)
-    return " ".join(fields[1 : at - 1]), Turn(
-        *lasting(*fields[at : at + 2]), _name(fields[at + 4 :])
-    )
+    return " ".join(fields[1 : at - 1]), Turn(*_times(fields, at), _name(fields[at + 4 :]))
 
 
 def _start_column(fields: list[str]) -> int:
@@ -90,3 +91,7 @@ def render(results: Sequence[Result]) -> str:
         for result in results
         for turn in turns_only(result)
     )
+
+
+def relabel(text: str, rename: Rename) -> Iterator[Edit]:
+    return renamed_field(text, rename, show=1, label=7)

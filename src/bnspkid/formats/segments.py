@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, groupby
 from operator import attrgetter
 
 from bnspkid.core.errors import InputError
@@ -14,10 +14,18 @@ from bnspkid.core.result import Result
 from bnspkid.core.timeline import Span, Turn, Word, join_turns
 
 PAUSE = 1.0  # seconds without a word that end a turn made of words
-_CLOSING = ".,;:!?…»”)%"
+_CLOSING = ".,;:!?…»”)%。、，？！،؟"
 _OPENING = "«“(¿¡"
 _SENTENCE_END = re.compile(r"[.!?…。？！][\"»”)]?$")
 _WORD_PIECE = re.compile(r"-\w|[.,]\d|\.\w\.|['’](s|t|d|m|re|ve|ll)\b")
+_LANGUAGES = {
+    "en": ("english", "eng"),
+    "fr": ("french", "fra", "fre"),
+    "de": ("german", "deu", "ger"),
+    "es": ("spanish", "spa"),
+    "it": ("italian", "ita"),
+    "": ("auto", "multi", "und"),
+}
 _ELIDED = re.compile(r"(?i)\W*([cdjlmnost]|\w*qu|aujourd)")
 
 
@@ -50,22 +58,43 @@ def tokens(text: str) -> list[str]:
     return ["".join(word) for word in words]
 
 
-def spread(text: str, start: float, end: float, speaker: str | None) -> list[Word]:
+def spread(
+    text: str, start: float, end: float, speaker: str | None, confidence: float | None = None
+) -> list[Word]:
     """Estimate word times: each word takes a share of the span by its length."""
     words = tokens(text)
     if len(words) == 1:
-        return [Word(start, end, words[0], speaker)]
+        return [Word(start, end, words[0], speaker, confidence=confidence)]
     sums = list(accumulate((len(word) + 1 for word in words), initial=0))
     edges = [
         min(max(round(start + (end - start) * s / (sums[-1] or 1), 3), start), end) for s in sums
     ]
-    return [Word(edges[at], edges[at + 1], word, speaker) for at, word in enumerate(words)]
+    return [
+        Word(edges[at], edges[at + 1], word, speaker, confidence=confidence)
+        for at, word in enumerate(words)
+    ]
 
 
 def text_of(words: Iterable[Word]) -> str:
     """Join words with spaces, except the pieces that Whisper cuts at hyphens and apostrophes."""
-    texts = ["", *(word.text for word in words)]
-    return "".join(b if _continues(a, b) else f" {b}" for a, b in pairwise(texts)).lstrip()
+    return " ".join(word.text for word in joined(words))
+
+
+def joined(words: Iterable[Word]) -> list[Word]:
+    """Make one word of the pieces that Whisper cuts at hyphens and apostrophes."""
+    whole: list[Word] = []
+    before = ""
+    for word in words:
+        if whole and _continues(before, word.text):
+            whole[-1] = replace(whole[-1], end=word.end, text=whole[-1].text + word.text)
+        else:
+            whole.append(word)
+        before = word.text
+    return whole
+
+
+def ends_sentence(text: str) -> bool:
+    return bool(_SENTENCE_END.search(text))
 
 
 def _continues(before: str, text: str) -> bool:
@@ -114,6 +143,15 @@ def in_order(result: Result) -> Result:
         turns=tuple(sorted(turns, key=attrgetter("start", "end", "speaker"))),
         words=tuple(sorted(result.words, key=attrgetter("start"))),
     )
+
+
+def with_speakers(words: Iterable[Word], turns: Sequence[Turn]) -> Iterator[Word]:
+    """Give a word that has no speaker that of the turn in which it lies; `turns` are sorted."""
+    for word in words:
+        middle = (word.start + word.end) / 2
+        at = bisect_right(turns, middle, key=attrgetter("start")) - 1
+        inside = word.speaker is None and at >= 0 and middle <= turns[at].end + 1e-6
+        yield replace(word, speaker=turns[at].speaker) if inside else word
 
 
 def with_even_labels(result: Result) -> Result:
@@ -192,7 +230,7 @@ def _cut(segment: Segment, characters: int, seconds: float) -> Iterator[Segment]
     line: list[Word] = []
     for word in segment.words:
         full = length + len(word.text) > characters or word.end - start > seconds
-        ended = length > characters / 4 and _SENTENCE_END.search(line[-1].text)
+        ended = length > characters / 4 and ends_sentence(line[-1].text)
         inside = start + 0.01 < word.start < segment.end - 0.01
         if line and (full or ended) and inside and not _continues(line[-1].text, word.text):
             yield Segment(start, word.start, segment.speaker, text_of(line), tuple(line))
@@ -204,6 +242,5 @@ def _cut(segment: Segment, characters: int, seconds: float) -> Iterator[Segment]
 
 def language_code(value: object) -> str | None:
     """Return the ISO 639 code of a tag such as fr-FR, or of a name as Whisper's API writes it."""
-    names = {"english": "en", "french": "fr", "german": "de", "spanish": "es", "italian": "it"}
     code = re.split("[-_]", value.strip().lower())[0] if isinstance(value, str) else ""
-    return names.get(code, code) or None
+    return next((own for own, names in _LANGUAGES.items() if code in names), code) or None

@@ -5,12 +5,13 @@ import io
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 from bnspkid.core.errors import InputError
 from bnspkid.core.names import name_key
-from bnspkid.formats.plain import between, lasting, located, shown
+from bnspkid.formats.plain import Edit, Rename, between, lasting, located, seconds, shown
+from bnspkid.formats.timing import Times, in_seconds
 
 SEPARATORS = ",;\t|"
 HEADER_ROWS = 30  # how far down a header is looked for
@@ -20,7 +21,9 @@ _LONGEST_CELL = 1 << 24  # one turn may be a whole lecture
 _END = "\uffff"  # a last row, which a quote that is left open swallows
 _TOTAL = re.compile(r"(?i)(grand )?totals?(:? ?\d*)")
 _FORMULA = re.compile(r"'*\s*[-=+@\t\r]")
-_UNIT = re.compile(r"[ (\[]+(s|secs?|seconds|secondes)[)\]]?$")
+_UNIT = re.compile(r"[ (\[]+(?:in )?(?:s|secs?|seconde?s|(ms|msec|milliseconde?s))[)\]]?$")
+_WHOLE_CELL = r'"(?:[^"\t]|"")*+" *(?![^\t\n])'
+_STRAY_QUOTE = re.compile(rf'(?<![^\t\n]) *+(?:{_WHOLE_CELL}|("[^\t\n]*))')
 _GROUPED = {
     ".": re.compile(r"\d{1,3}(,\d{3})+(\.\d*)?"),
     ",": re.compile(r"\d{1,3}(\.\d{3})+(,\d*)?"),
@@ -30,8 +33,11 @@ Titles = Mapping[str, Collection[str]]  # a column, and the titles that it may h
 
 TIMED: Titles = {
     "show": ("show", "uri", "file", "filename", "file name", "recording", "fichier", "emission"),
-    "start": ("start", "start time", "starttime", "begin", "begin time", "onset", "debut", "from"),
-    "end": ("end", "end time", "endtime", "stop", "offset", "fin", "to"),
+    "start": (
+        *("start", "start time", "starttime", "begin", "begin time", "onset", "debut", "from"),
+        *("time", "timestamp", "timecode", "in", "tmin"),
+    ),
+    "end": ("end", "end time", "endtime", "stop", "offset", "fin", "to", "out", "tmax"),
     "duration": ("duration", "dur", "length", "duree"),
 }
 
@@ -40,6 +46,8 @@ TIMED: Titles = {
 class Row:
     line: int
     cells: Mapping[str, str]  # by column
+    others: Mapping[str, str] = field(default_factory=dict)  # filled cells, by lower-case title
+    header: "_Header | None" = None
 
 
 @dataclass(frozen=True)
@@ -57,12 +65,22 @@ class _Header:
                 f"line {line}: has more cells than the header; "
                 f"put quotes around a cell that holds {self.separator!r}"
             )
-        return Row(line, {name: "".join(row[at : at + 1]) for name, at in self.columns.items()})
+        named = {name: "".join(row[at : at + 1]) for name, at in self.columns.items()}
+        others = {
+            " ".join(title.lower().split()): cell
+            for at, (title, cell) in enumerate(zip(self.cells, row, strict=False))
+            if title and cell and at not in self.columns.values()
+        }
+        return Row(line, named, others, self)
 
 
 def as_text(cell: str) -> str:
     """Keep a spreadsheet from taking a cell for a formula. Reading undoes this."""
     return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"'
 
 
 def _as_typed(cell: str) -> str:
@@ -72,6 +90,8 @@ def _as_typed(cell: str) -> str:
 def cells(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     """Yield the line number and trimmed cells of each row that is not empty or a comment."""
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    if separator == "\t":  # many writers of TSV never quote, so a stray quote is text
+        text = _STRAY_QUOTE.sub(lambda cell: quoted(cell[1]) if cell[1] else cell[0], text)
     rows = csv.reader(io.StringIO(f"{text}\n{_END}"), delimiter=separator, skipinitialspace=True)
     line = 1
     with suppress(csv.Error):
@@ -121,19 +141,63 @@ def _title_key(title: str) -> str:
 def timed_rows(text: str, titles: Titles) -> Iterator[tuple[float, float, Mapping[str, str]]]:
     """Yield the start, end and cells of a table that has times and at least one other column."""
     rows = read_rows(
-        text,
-        {**TIMED, **titles},
-        lambda has: "start" in has and bool(has & {"end", "duration"} and has & titles.keys()),
+        text, {**TIMED, **titles}, lambda has: is_timed(has) and bool(has & titles.keys())
     )
     if rows is None:
         raise InputError(f"has no header; its first row should be start,end,{','.join(titles)}")
+    for row, times in zip(rows, times_of(rows), strict=True):
+        with located(f"line {row.line}"):
+            span = between(*("" if time is None else time for time in times))
+        yield *span, row.cells
+
+
+def is_timed(columns: set[str]) -> bool:
+    return "start" in columns and bool(columns & {"end", "duration"})
+
+
+def times_of(rows: list[Row]) -> list[Times]:
+    """Read each row's start and end, in the unit that the header gives, else as they stand."""
     times = [[row.cells.get(name, "") for name in ("start", "end", "duration")] for row in rows]
     decimal = _decimal_mark([time for three in times for time in three])
+    found: list[Times] = []
     for row, three in zip(rows, times, strict=True):
         with located(f"line {row.line}"):
             start, end, duration = (_ungrouped(time, decimal) for time in three)
-            span = lasting(start, duration) if duration and not end else between(start, end)
-        yield *span, row.cells
+            if duration and not end:
+                found.append(lasting(start, duration))
+            else:
+                found.append(
+                    (seconds(start) if start or end else None, seconds(end) if end else None)
+                )
+    return in_seconds(found) if rows and stated_unit(rows[0]) == "ms" else found
+
+
+def stated_unit(row: Row) -> str | None:
+    """Return "s" or "ms" if the title of the start column has a unit."""
+    if not row.header or "start" not in row.header.columns:
+        return None
+    unit = _UNIT.search(name_key(row.header.cells[row.header.columns["start"]][:100]))
+    return unit and ("ms" if unit[1] else "s")
+
+
+def renamed_cells(text: str, rows: list[Row], column: str, rename: Rename) -> Iterator[Edit]:
+    """Put names in one column, with quotes where the cell had them or the name needs them."""
+    lines = [0, *(end.end() for end in re.finditer("\n", text))]
+    for row in rows:
+        label = row.cells.get(column)
+        if row.header and label and (name := rename(label, row.cells.get("show") or None)):
+            separator = row.header.separator
+            whole = _WHOLE_CELL if separator == "\t" else r'"(?:[^"]|"")*+"'
+            cell = rf"(?>(?: *{whole})?[^{separator}\n]*)"
+            before = rf"(?:{cell}[{separator}]){{{row.header.columns[column]}}}"
+            found = re.compile(rf"{before} *({cell})").match(text, lines[row.line - 1])
+            if found and (old := found[1].rstrip()):
+                bare = old[0] != '"' and not {separator, '"'} & set(name)
+                yield (
+                    found.start(1),
+                    found.start(1) + len(old),
+                    (str if bare else quoted)(as_text(name)),
+                )
 
 
 def _decimal_mark(times: list[str]) -> str | None:

@@ -1,38 +1,59 @@
 """SubRip subtitles (.srt), with the speaker before the words: `Jane Doe: Good evening.`"""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
+from bnspkid.core.names import is_anonymous
 from bnspkid.core.result import Result
 from bnspkid.core.timeline import Caption
-from bnspkid.formats.cues import cues, prefixed_name, subtitle_lines, timing, with_prefixed_speakers
-from bnspkid.formats.segments import Segment, assemble
+from bnspkid.formats.cues import Cue, as_captions, blocks, without_markup
+from bnspkid.formats.dialogue import as_speech, from_captions, from_cues, renamed_cues
+from bnspkid.formats.plain import Edit, Rename
+from bnspkid.formats.subtitles import Subtitle, subtitles, timing
 
 _MARKUP = re.compile(r"(?i)</?[bius]>|</?font\b[^<>\n]*>|\{\\[^{}]*\}")
+_ESCAPED_CHEVRONS = "&gt;&gt;"
 
 
 def parse_captions(text: str) -> list[Caption]:
     """Return the cues' lines without their styling."""
-    return [replace(cue, text=_MARKUP.sub("", cue.text)) for cue in cues(text)]
+    return as_captions([plain(cue) for cue in blocks(text)])
 
 
 def parse(text: str, stem: str) -> list[Result]:
-    segments = [Segment(cue.start, cue.end, None, cue.text) for cue in parse_captions(text)]
-    return [assemble(stem, with_prefixed_speakers(segments))]
+    return [from_cues(stem, without_markup(blocks(text), plain))]
+
+
+def relabel(text: str, rename: Rename) -> Iterator[Edit]:
+    return renamed_cues(text, without_markup(blocks(text), plain), rename)
+
+
+def plain(cue: Cue) -> Cue:
+    return replace(cue, text=_MARKUP.sub("", cue.text).replace(_ESCAPED_CHEVRONS, ">>"))
 
 
 def render(result: Result) -> str:
-    """Name the speaker in every cue; in brackets, if a bare label could be taken for words."""
-    lines = subtitle_lines(result)
-    bare = all(_reads_back(speaker) for speaker in {line.speaker for line in lines})
-    blocks = []
-    for number, line in enumerate(lines, 1):
-        label = " ".join((line.speaker or "").split())
-        prefix = label and (f"{label}: " if bare else f"[{label}]: ")
-        blocks.append(f"{number}\n{timing(line, ',')}\n{(prefix + line.text).strip()}\n\n")
-    return "".join(blocks)
+    """Name a speaker who takes over, and mark one who has no name with `>>`."""
+    cues = subtitles(result, _opening)
+    written = []
+    for number, (before, cue) in enumerate(zip([None, *cues], cues, strict=False), 1):
+        takes_over = cue.speaker != (before and before.speaker)
+        written.append(f"{number}\n{timing(cue, ',')}\n{_text(cue, takes_over)}\n\n")
+    return "".join(written)
 
 
-def _reads_back(speaker: str | None) -> bool:
-    prefix = prefixed_name(f"{speaker}: ")
-    return bool(speaker and prefix and prefix[1] == speaker)
+def _text(cue: Subtitle, takes_over: bool) -> str:
+    if not cue.lines:
+        return f"[{' '.join((cue.speaker or '').split())}]:"
+    text = "\n".join(cue.lines)
+    opening = _opening(cue.speaker) if takes_over else ""
+    return opening + as_speech(text.removeprefix(opening))
+
+
+def _opening(speaker: str | None) -> str:
+    if speaker is None or is_anonymous(speaker):
+        return ">>"
+    label = " ".join(speaker.split())
+    back = from_captions("", [Caption(0, 1, f"{label}: a")])
+    return f"{label}:" if [turn.speaker for turn in back.turns] == [label] else f"[{label}]:"

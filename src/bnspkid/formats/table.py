@@ -1,11 +1,14 @@
 """One table from a file's extension to the module that reads or writes it.
 
-A module reads with `parse(text, stem) -> list[Result]`. It writes with `render(results) -> str`
-if the format holds several shows, and with `render(result) -> str` if it holds one.
+A module reads with `parse(text, stem) -> list[Result]`, or with `parse_bytes(content, stem)` if
+the format is binary. It writes with `render(results) -> str` if the format holds several shows,
+and with `render(result) -> str` if it holds one. With `relabel(text, rename)` it yields the edits
+that put names in a file.
 """
 
 import os
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
@@ -15,7 +18,7 @@ from typing import Any
 
 from bnspkid.core.errors import InputError
 from bnspkid.core.result import Result
-from bnspkid.formats.plain import located, reading
+from bnspkid.formats.plain import STANDARD_INPUT, content_of, located, text_in
 from bnspkid.formats.segments import with_even_labels
 from bnspkid.storage.atomic import write_atomically
 
@@ -23,33 +26,65 @@ from bnspkid.storage.atomic import write_atomically
 @dataclass(frozen=True)
 class Format:
     module: str
-    reads: bool = True
-    writes: bool = True
+    writer: str | None = None  # the module that writes it
     several_shows: bool = False
+    binary: bool = False
+    sure: bool = True  # that a file with this extension, found in a folder, holds turns or words
 
     def load(self) -> Any:
         return import_module(f"bnspkid.formats.{self.module}")
 
 
 FORMATS = {
-    ".whisperx.json": Format("whisper"),
-    ".json": Format("document", several_shows=True),
-    ".rttm": Format("rttm", several_shows=True),
-    ".mdtm": Format("mdtm", several_shows=True),
-    ".csv": Format("csv", several_shows=True),
-    ".tsv": Format("csv", writes=False),
-    ".trs": Format("transcriber"),
-    ".textgrid": Format("textgrid"),
-    ".vtt": Format("webvtt"),
-    ".srt": Format("srt"),
-    ".txt": Format("txt", reads=False, several_shows=True),
-    ".stm": Format("stm", writes=False),
-    ".ctm": Format("ctm", writes=False),
-    ".seg": Format("lium", writes=False),
-    ".meseg": Format("mediaeval", writes=False),
+    ".whisperx.json": Format("dialects", "whisper"),
+    ".json": Format("dialects", "document", several_shows=True),
+    ".rttm": Format("rttm", "rttm", several_shows=True),
+    ".mdtm": Format("mdtm", "mdtm", several_shows=True),
+    ".csv": Format("csv", "csv", several_shows=True),
+    ".tsv": Format("csv"),
+    ".trs": Format("transcriber", "transcriber"),
+    ".textgrid": Format("textgrid", "textgrid"),
+    ".eaf": Format("elan"),
+    ".vtt": Format("webvtt", "webvtt"),
+    ".srt": Format("srt", "srt"),
+    ".sbv": Format("sbv"),
+    ".ttml": Format("ttml"),
+    ".dfxp": Format("ttml"),
+    ".itt": Format("ttml"),
+    ".scc": Format("broadcast"),
+    ".stl": Format("broadcast", binary=True),
+    ".stm": Format("stm"),
+    ".ctm": Format("ctm"),
+    ".seg": Format("lium"),
+    ".meseg": Format("mediaeval"),
+    ".lrc": Format("txt"),
+    ".docx": Format("docx", binary=True, sure=False),
+    ".txt": Format("txt", "txt", several_shows=True, sure=False),
+    ".md": Format("txt", sure=False),
+    ".xml": Format("ttml", sure=False),
+    ".html": Format("podcast", sure=False),
 }
-READABLE = frozenset(extension for extension, kind in FORMATS.items() if kind.reads)
-WRITABLE = frozenset(extension for extension, kind in FORMATS.items() if kind.writes)
+READABLE = frozenset(extension for extension, kind in FORMATS.items() if kind.sure)
+WRITABLE = frozenset(extension for extension, kind in FORMATS.items() if kind.writer)
+
+_AUDACITY = Format("audacity")
+_LABELS = re.compile(r"(?m)^ *\d+([.,]\d+)? *\t *\d+([.,]\d+)? *(\t|$)")
+_SIGNATURES = {
+    ".docx": r"\APK\x03\x04",
+    ".stl": r"\A\d{3}STL\d\d\.01",
+    ".json": r'\A\s*(\{\s*"|\[\s*\{)',
+    ".vtt": r"\A\s*WEBVTT",
+    ".scc": r"\A\s*Scenarist_SCC",
+    ".textgrid": r'\A\s*File type = "ooTextFile',
+    ".eaf": r"(?s)\A\s*(?=<).*<ANNOTATION_DOCUMENT\b",
+    ".trs": r"(?s)\A\s*(?=<).*<Trans\b",
+    ".ttml": r"(?s)\A\s*(?=<).*<(\w+:)?tt\b",
+    ".html": r"(?si)\A\s*(?=<).*<(cite|time|p)\b",
+    ".srt": r"\A\s*\d+ *\n *\d+:\d\d:\d\d[,.]\d+ *-->",
+    ".sbv": r"\A\s*\d+:\d\d:\d\d\.\d+,\d+:\d\d:",
+    ".rttm": r"(?m)^(SPEAKER|SPKR-INFO) \S+ \d+ [\d.<]",
+    ".csv": r'(?im)\A(?=.*[,;\t])(?=.*\b(start|speaker)\b)(?=.*\b(end|text)\b)[\w ,;\t"()]+$',
+}
 
 
 def extension_of(path: Path) -> str:
@@ -64,11 +99,48 @@ def stem_of(path: Path) -> str:
 
 
 def read(path: Path | str) -> list[Result]:
-    """Read each show of a file, with its labels as they are. There is always at least one."""
+    """Read each show of a file, with its labels as they are. There is always at least one.
+
+    `-` is standard input.
+    """
     path = Path(path)
-    kind = _format(path, READABLE, "read turns or words from")
-    with reading(path) as text:
-        return [with_even_labels(result) for result in kind.load().parse(text, stem_of(path))]
+    if path != STANDARD_INPUT:
+        _format(path, FORMATS.keys(), "read turns or words from")
+    return parse(content_of(path), path)
+
+
+def parse(content: bytes, path: Path) -> list[Result]:
+    """Read the shows of a file whose bytes are at hand."""
+    stem = "stdin" if path == STANDARD_INPUT else stem_of(path)
+    with located(name_of(path)):
+        kind, text = format_of(content, path)
+        module = kind.load()
+        shows = module.parse_bytes(content, stem) if kind.binary else module.parse(text, stem)
+        return [with_even_labels(show) for show in shows]
+
+
+def format_of(content: bytes, path: Path) -> tuple[Format, str]:
+    """Return a file's format and text. The content decides where the extension says little."""
+    kind = FORMATS.get(extension_of(path))
+    if kind is None:
+        kind = _signed(content[:16].decode("latin_1"))
+        kind = kind if kind and kind.binary else FORMATS[".txt"]
+    if kind.binary:
+        return kind, ""
+    text = text_in(content)
+    if kind.sure:
+        return kind, text
+    return _signed(text[:4000]) or kind, text
+
+
+def _signed(head: str) -> Format | None:
+    found = (FORMATS[own] for own, signature in _SIGNATURES.items() if re.search(signature, head))
+    return next(found, _AUDACITY if _LABELS.search(head[:300]) else None)
+
+
+def name_of(path: Path) -> str:
+    """Return what messages call a file."""
+    return "standard input" if path == STANDARD_INPUT else str(path)
 
 
 def write(results: Sequence[Result], path: Path | str) -> None:
@@ -77,7 +149,9 @@ def write(results: Sequence[Result], path: Path | str) -> None:
     check_writable(path, shows=len(results))
     kind = FORMATS[extension_of(path)]
     with located(str(path)):
-        text = kind.load().render(results if kind.several_shows else results[0])
+        text = import_module(f"bnspkid.formats.{kind.writer}").render(
+            results if kind.several_shows else results[0]
+        )
     write_atomically(path, text.encode(errors="replace"))
 
 
@@ -110,7 +184,7 @@ def check_destination(path: Path, *, inputs: Iterable[Path] = ()) -> None:
         raise InputError(f"{path}: no permission to write in {folder}; choose another place")
 
 
-def _format(path: Path, allowed: frozenset[str], verb: str) -> Format:
+def _format(path: Path, allowed: Collection[str], verb: str) -> Format:
     extension = extension_of(path)
     if extension not in allowed:
         kind = f"{extension} files" if extension else "a file with no extension"

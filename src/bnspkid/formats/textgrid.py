@@ -1,92 +1,83 @@
 """Praat's TextGrid. We write a tier for each speaker, and `<speaker> - words` beside it."""
 
 import re
-from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import replace
-from typing import Any
-
-from praatio.utilities import errors, textgrid_io
+from collections.abc import Iterator
 
 from bnspkid.core.errors import InputError
 from bnspkid.core.result import Result
-from bnspkid.core.timeline import Caption, Turn, Word
-from bnspkid.formats.plain import between, located, shown
-from bnspkid.formats.segments import Segment, in_order, segments_of, words_of
+from bnspkid.core.timeline import Caption
+from bnspkid.formats.plain import Edit, Rename, between, located, shown
+from bnspkid.formats.segments import segments_of
+from bnspkid.formats.tiers import PAUSES, from_tiers, owner_of, role_of
 
-Tier = tuple[str, list[Caption]]  # a name, and the labelled intervals
+Value = re.Match[str]
 
-_ROLES = {
-    "speakers": "speakers?|spk|spkr|locuteurs?|loc|turns?|diarization",
-    "words": "words?|mots?|tokens?|tokensalign|ort|ort-mau",
-    "text": "ortho|text|texte|phrases?|sentences?|utterances?|transcript|transcription|segments?",
-    "other": "phon(es?|o|emes?|align)?|syll?(ables?|abes?)?|mau|kan-mau|pitch|tones?|pos|gloss"
-    "|comments?|notes?|noises?|events?|music|silences?|translation",
-}
-_OWNED = re.compile(r"(.+)(?: - |[_-])(words|phones)")  # as the Montreal Forced Aligner names tiers
-_PAUSES = {"", "_", "#", "sil", "sp", "<p:>", "<sil>", "<eps>"}
-_DECLARED = re.compile(r"intervals: size = (\d{1,9})")
+# Praat reads strings and free-standing numbers, and takes all else for comments. That covers the
+# long and the short layout, which praatio misreads if a label holds `item [` or a time an exponent.
+_VALUE = re.compile(r'"((?:[^"]|"")*+)"|(?<![^\s=])(-?\.?\d[\d.,]*(?:[eE][-+]?\d+)?)(?!\S)|!.*')
 
 
 def parse(text: str, stem: str) -> list[Result]:
-    """Read speakers from the labels of a tier such as `speaker`, else from the tiers' names."""
-    tiers = _tiers(text)
-    roles: defaultdict[str, list[Caption]] = defaultdict(list)
-    owners = {owned[1] for name, _ in tiers if (owned := _OWNED.fullmatch(name))}
-    own: defaultdict[tuple[str, str], list[Caption]] = defaultdict(list)
-    for name, intervals in tiers:
-        if owned := _OWNED.fullmatch(name):
-            own[owned[1], owned[2]] += intervals
-        elif name not in owners and (role := _role(name)):
-            roles[role] += intervals
-        else:
-            own[name, "turns"] += intervals
-    turns = sorted(Turn(c.start, c.end, " ".join(c.text.split())) for c in roles["speakers"])
-    segments = [Segment(c.start, c.end, None, c.text) for c in roles["words"] or roles["text"]]
-    if turns and segments:
-        own.clear()  # beside speakers and words, other tiers are other kinds of annotation
-    for (name, kind), intervals in own.items():
-        if kind == "turns":
-            turns += [Turn(c.start, c.end, name) for c in intervals]
-        if kind == "words" or (kind == "turns" and (name, "words") not in own):
-            segments += [Segment(c.start, c.end, name, c.text) for c in intervals if c.text != name]
-    words = _with_speakers(words_of(segments), sorted(turns))
-    return [in_order(Result(stem, tuple(turns), tuple(words)))]
+    tiers = []
+    for name, intervals in _tiers(text):
+        with located(f"tier {shown(_string(name))}"):
+            spoken = [
+                Caption(*between(start[0], end[0]), _string(label))
+                for start, end, label in intervals
+                if _string(label) not in PAUSES
+            ]
+        tiers.append((_string(name) or "unknown", spoken))
+    return [from_tiers(stem, tiers)]
 
 
-def _tiers(text: str) -> list[Tier]:
-    try:
-        grid = textgrid_io.parseTextgridStr(text.rstrip() + "\n", includeEmptyIntervals=True)
-        tiers = [(t["name"], t["entries"]) for t in grid["tiers"] if t["class"] == "IntervalTier"]
-    except (errors.PraatioException, ValueError, LookupError, TypeError, RecursionError) as error:
-        raise InputError("is not a whole TextGrid; save it from Praat as a text file") from error
-    if sum(map(int, _DECLARED.findall(text))) > sum(len(entries) for _, entries in tiers):
-        raise InputError("has fewer intervals than it declares; it may be cut short")
-    return [(name.strip() or "unknown", _labelled(name, entries)) for name, entries in tiers]
+def relabel(text: str, rename: Rename) -> Iterator[Edit]:
+    """Rename speakers' tiers, those that depend on them, and the labels of a tier of speakers."""
+    for tier, intervals in _tiers(text):
+        title = _string(tier)
+        owner = (owner_of(title) or (title,))[0]
+        if name := rename(owner):
+            at = title.rindex(owner) if title.endswith(f"@{owner}") else 0
+            yield *tier.span(1), (title[:at] + name + title[at + len(owner) :]).replace('"', '""')
+        for *_, label in intervals:
+            speaker = role_of(title) == "speakers" or _string(label) == title
+            if speaker and (name := rename(_string(label))):
+                yield *label.span(1), name.replace('"', '""')
 
 
-def _labelled(name: str, entries: Iterable[Any]) -> list[Caption]:
-    with located(f"tier {shown(name)}"):
-        spoken = (entry for entry in entries if entry[2].strip() not in _PAUSES)
-        return [Caption(*between(start, end), label.strip()) for start, end, label in spoken]
+def _tiers(text: str) -> Iterator[tuple[Value, list[list[Value]]]]:
+    """Yield the name and the intervals of each interval tier."""
+    values = [value for value in _VALUE.finditer(text) if value.lastindex]
+    if len(values) < 4 or values[1][1] != "TextGrid":
+        raise InputError("is not a whole TextGrid; save it from Praat as a text file")
+    at = 5
+    for _ in range(_count(values, 4) if values[4:] else 0):
+        count = _count(values, at + 4)
+        size = 3 if values[at][1] == "IntervalTier" else 2
+        end = at + 5 + size * count
+        if end > len(values):
+            raise InputError("has fewer intervals than it declares; it may be cut short")
+        if size == 3:
+            yield values[at + 1], [values[first : first + 3] for first in range(at + 5, end, 3)]
+        at = end
 
 
-def _role(name: str) -> str | None:
-    key = name.strip('"').lower()
-    return next((role for role, names in _ROLES.items() if re.fullmatch(names, key)), None)
+def _count(values: list[Value], at: int) -> int:
+    if at >= len(values) or not re.fullmatch(r"[0-9]{1,9}", values[at][0]):
+        raise InputError("is not a whole TextGrid; save it from Praat as a text file")
+    return int(values[at][0])
 
 
-def _with_speakers(words: list[Word], turns: list[Turn]) -> Iterable[Word]:
-    for word in words:
-        middle = (word.start + word.end) / 2
-        at = bisect_right(turns, middle, key=lambda turn: turn.start) - 1
-        inside = word.speaker is None and at >= 0 and middle <= turns[at].end
-        yield replace(word, speaker=turns[at].speaker) if inside else word
+def _string(value: Value) -> str:
+    if value[1] is None:
+        raise InputError(f"has {shown(value[0])} where a label should be; save it from Praat")
+    return value[1].replace('""', '"').strip()
 
 
 def render(result: Result) -> str:
     """Label a turn with its words, or with the speaker's name if it has none."""
+    from praatio.utilities import textgrid_io
+
     tiers: defaultdict[str, list[Caption]] = defaultdict(list)
     for segment in segments_of(result):
         speaker = " ".join((segment.speaker or "").split())

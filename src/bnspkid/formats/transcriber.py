@@ -6,16 +6,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import PureWindowsPath
-from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from defusedxml import DefusedXmlException, ElementTree
-
-from bnspkid.core.errors import InputError
 from bnspkid.core.names import is_anonymous
 from bnspkid.core.result import Result
 from bnspkid.core.timeline import Span, Turn, stretches
 from bnspkid.formats.markup import spoken, without_person_tags
-from bnspkid.formats.plain import MAX_DEPTH, between, located, seconds, shown
+from bnspkid.formats.plain import Edit, Rename, between, located, seconds
 from bnspkid.formats.segments import (
     Segment,
     assemble,
@@ -25,6 +22,7 @@ from bnspkid.formats.segments import (
     lines_of,
     text_of,
 )
+from bnspkid.formats.xml import LANGUAGE, renamed_attributes, root_of
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _SOUND_EXTENSION = re.compile(r"(?i)\.(wav|sph|mp3|flac|ogg|aiff?|mpg|avi|mp4)$")
@@ -45,7 +43,7 @@ def parse(text: str, stem: str) -> list[Result]:
 
 
 def parse_transcription(text: str, stem: str) -> Transcription:
-    root = _root(text)
+    root = root_of(without_person_tags(text), "Trans", "a Transcriber file")
     people = {s.get("id", ""): s for s in root.iter("Speaker")}
     names = {key: s.get("name", "").strip() or key for key, s in people.items()}
     turns: list[Turn] = []
@@ -57,7 +55,7 @@ def parse_transcription(text: str, stem: str) -> Transcription:
             turns += [Turn(span.start, span.end, speaker) for speaker in speakers]
             segments += _segments(element, span, speakers)
     uri = _SOUND_EXTENSION.sub("", PureWindowsPath(root.get("audio_filename", "")).name) or stem
-    language = language_code(root.get("{http://www.w3.org/XML/1998/namespace}lang"))
+    language = language_code(root.get(LANGUAGE))
     told = assemble(uri, [replace(s, text=spoken(s.text)) for s in segments], language=language)
     kinds = {names[key]: person.get("type", "") for key, person in people.items()}
     return Transcription(
@@ -68,21 +66,8 @@ def parse_transcription(text: str, stem: str) -> Transcription:
     )
 
 
-def _root(text: str) -> Element:
-    try:
-        root = ElementTree.fromstring(without_person_tags(text).lstrip())
-    except DefusedXmlException as error:
-        raise InputError("declares XML entities, which are refused; remove them") from error
-    except ParseError as error:
-        raise InputError(f"is not well-formed XML ({error})") from error
-    if root.tag != "Trans":
-        raise InputError(f"starts with {shown(root.tag)}, where a Transcriber file has 'Trans'")
-    level = [root]
-    for _ in range(MAX_DEPTH):
-        level = [child for element in level for child in element]
-    if level:
-        raise InputError(f"is nested deeper than the limit of {MAX_DEPTH} levels")
-    return root
+def relabel(text: str, rename: Rename) -> Iterator[Edit]:
+    return renamed_attributes(text, "Speaker", "name", rename)
 
 
 def _span(element: Element) -> Span:

@@ -1,112 +1,189 @@
-"""JSON from Whisper and its kin: WhisperX, whisper-timestamped, whisper.cpp, OpenAI's API."""
+"""JSON of segments and words: Whisper and its kin, Podcasting 2.0, and others laid out alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 from bnspkid.core.errors import InputError
 from bnspkid.core.result import Result
-from bnspkid.core.timeline import Word
-from bnspkid.formats import json
-from bnspkid.formats.plain import between, located, seconds
-from bnspkid.formats.segments import Segment, assemble, in_order, language_code, lines_of, spread
+from bnspkid.core.timeline import Caption, Word, join_turns
+from bnspkid.formats import json, timing
+from bnspkid.formats.dialogue import from_captions
+from bnspkid.formats.labels import is_nobody
+from bnspkid.formats.markup import without_directions
+from bnspkid.formats.plain import located, seconds
+from bnspkid.formats.segments import (
+    PAUSE,
+    Segment,
+    assemble,
+    in_order,
+    language_code,
+    lines_of,
+    spread,
+    with_speakers,
+)
 
 Entry = dict[str, Any]
 
+SPEAKER_KEYS = ("speaker", "speaker_id", "speakerId", "speaker_label", "speaker_name")
 
-def parse(text: str, stem: str) -> list[Result]:
-    return [from_transcript(json.load(text), stem)]
+_SEGMENTS = ("segments", "utterances", "speakers", "chunks", "sentences", "diarization")
+_START = ("start", "start_time", "startTime", "begin")
+_END = ("end", "end_time", "endTime", "stop")
+_TEXT = ("punctuated_word", "word", "text", "body", "transcript", "content")
+_CONFIDENCE = ("confidence", "probability", "score")
+_LANGUAGE = ("language", "language_code", "languageCode")
+_TURN_MARK = "[SPEAKER_TURN]"
 
 
 def from_transcript(content: Any, uri: str) -> Result:
-    """Read timed segments, with their words' times and speakers where they have any."""
+    """Read segments, with their words' times and speakers where they have any."""
     top = content if isinstance(content, dict) else {"segments": content}
-    if "transcription" in top:
-        top = _from_whisper_cpp(top)
-    language = language_code(top.get("language"))
-    if not {"segments", "words", "word_segments"} & top.keys():
+    key = next((key for key in _SEGMENTS if _holds_speech(top.get(key))), "segments")
+    lines, listed = entries(top, key), entries(top, "words") or entries(top, "word_segments")
+    if not (lines or listed) and isinstance(top.get("text"), str):
+        lines = [{"text": top["text"]}] if top["text"].strip() else []
+    elif not (lines or listed or {"segments", "words"} & top.keys()):
         raise InputError(
-            "is neither a bnspkid result nor a transcript with timed `segments`; "
-            "have Whisper write json or verbose_json"
+            "is neither a bnspkid result nor a transcript with timed `segments` or `words`; "
+            "give the JSON that the recogniser returned"
         )
-    segments = []
-    for number, entry in enumerate(_entries(top, "segments"), 1):
-        with located(f"segment {number}"):
-            segments.append(_segment(entry))
-    result = assemble(uri, segments, language=language)
-    listed = _entries(top, "words") or _entries(top, "word_segments")
-    if listed and not any(s.words or s.speaker for s in segments):
-        words = _words(listed, Segment(0, max((s.end for s in segments), default=0)))
-        return in_order(replace(result, words=tuple(words)))
+    segments, scale, notes = _segments(lines, listed)
+    language = language_code(_first(top, _LANGUAGE))
+    result = replace(assemble(uri, segments, language=language), notes=notes)
+    told = any(s.speaker and s.text for s in segments) and not any(map(_speaker, listed))
+    if listed and not told and not any(segment.words for segment in segments):
+        whole = Segment(0, max((segment.end for segment in segments), default=0))
+        words = with_speakers(_words(listed, whole, scale), result.turns)
+        return in_order(replace(result, words=tuple(words), notes=_but_untimed(notes)))
+    if not result.turns and any(_TURN_MARK in text_in(line) for line in lines):
+        marked = [Caption(s.start, s.end, text_in(e)) for s, e in zip(segments, lines, strict=True)]
+        return replace(from_captions(uri, marked, language), notes=notes)
+    if not result.words and any(map(_holds_other_text, lines)):
+        raise InputError(f"`{key}` hold text under a key that is not known; call it `text`")
+    if len(result.turns) <= len(result.words) < 1.2 * len(result.turns):
+        return replace(result, turns=join_turns(result.turns, gap=PAUSE))  # a word a segment
     return result
 
 
-def _from_whisper_cpp(top: Entry) -> Entry:
-    try:
-        segments = [
-            {**e, "start": e["offsets"]["from"] / 1000, "end": e["offsets"]["to"] / 1000}
-            for e in _entries(top, "transcription")
-        ]
-        return {"segments": segments, "language": top.get("result", {}).get("language")}
-    except (KeyError, TypeError, AttributeError, OverflowError) as error:
-        raise InputError("`transcription` lacks the `offsets` that whisper.cpp writes") from error
-
-
-def _entries(parent: Entry, key: str) -> list[Entry]:
-    entries = [] if parent.get(key) is None else parent[key]
-    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+def entries(parent: Entry, key: str) -> list[Entry]:
+    found = [] if parent.get(key) is None else parent[key]
+    if not isinstance(found, list) or not all(isinstance(entry, dict) for entry in found):
         raise InputError(f"`{key}` must be a list of objects with start, end and text")
-    return entries
+    return found
 
 
-def _segment(entry: Entry) -> Segment:
-    if entry.get("start") is None or entry.get("end") is None:
-        raise InputError("has no `start` and `end`; have the recogniser write times")
-    segment = Segment(*between(entry["start"], entry["end"]), _speaker(entry), _text(entry))
-    words = list(_words(_entries(entry, "words"), segment))
-    speaker = segment.speaker or next((word.speaker for word in words if word.speaker), None)
-    for at, word in enumerate(words):  # WhisperX gives no speaker to a word that it can't align
-        speaker = word.speaker or speaker
-        if speaker != word.speaker:
-            words[at] = replace(word, speaker=speaker)
-    return replace(segment, words=tuple(words))
-
-
-def _words(entries: list[Entry], segment: Segment) -> Iterator[Word]:
-    """Yield the words; those without times share the gap between their neighbours."""
-    runs = [(timed, list(run)) for timed, run in groupby(entries, _is_timed)]
-    end = segment.start
-    for at, (timed, run) in enumerate(runs):
-        if timed:
-            for entry in run:
-                start = seconds(entry["start"])
-                end = max(start, seconds(entry["end"]))
-                yield from spread(_text(entry), start, end, _speaker(entry))
-        else:
-            until = seconds(runs[at + 1][1][0]["start"]) if at + 1 < len(runs) else segment.end
-            text = " ".join(map(_text, run))
-            start = min(end, until) if at + 1 < len(runs) else end
-            yield from spread(text, start, max(start, until), _speaker(run[0]))
-
-
-def _is_timed(entry: Entry) -> bool:
-    times = entry.get("start"), entry.get("end")
-    return all(time is not None and time == time for time in times)  # WhisperX also writes NaN
-
-
-def _text(entry: Entry) -> str:
-    text = entry.get("word", entry.get("text"))
+def text_in(entry: Entry) -> str:
+    text = _first(entry, _TEXT)
     if isinstance(text, dict | list):
         raise InputError("a `text` or `word` must be a string")
     return "" if text is None else str(text)
 
 
+def _first(entry: Entry, keys: Sequence[str]) -> Any:
+    for key in keys:
+        if (value := entry.get(key)) is not None:
+            return value
+    return None
+
+
+def _holds_speech(value: Any) -> bool:
+    first = value[0] if isinstance(value, list) and value else None
+    return isinstance(first, dict) and _first(first, (*_START, *_TEXT, "timestamp")) is not None
+
+
+def _holds_other_text(entry: Entry) -> bool:
+    others = (value for key, value in entry.items() if key not in (*_TEXT, *SPEAKER_KEYS))
+    return any(isinstance(value, str) and len(value.split()) > 2 for value in others)
+
+
+def _but_untimed(notes: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(note for note in notes if note != timing.UNTIMED)
+
+
+def _segments(
+    lines: list[Entry], listed: list[Entry]
+) -> tuple[list[Segment], float, tuple[str, ...]]:
+    """Return the segments, the seconds in the file's unit of time, and notes on its times."""
+    times, texts = [], []
+    for number, entry in enumerate(lines or listed, 1):
+        with located(f"{'segment' if lines else 'word'} {number}"):
+            times.append(_times(entry))
+            texts.append(text_in(entry))
+    if listed and not lines and timing.notes_on(times):
+        raise InputError("its `words` have no `start` and `end`; have the recogniser write times")
+    scale, notes = 1.0, timing.notes_on(times)
+    if timing.are_milliseconds(times, texts):
+        times, scale, notes = timing.in_seconds(times), 0.001, (timing.IN_MILLISECONDS,)
+    segments = []
+    for number, (entry, span) in enumerate(
+        zip(lines, timing.completed(times, texts), strict=False), 1
+    ):
+        with located(f"segment {number}"):
+            segments.append(_segment(entry, *span, scale))
+    return segments, scale, notes
+
+
+def _times(entry: Entry) -> timing.Times:
+    start, end = _first(entry, _START), _first(entry, _END)
+    pair = entry.get("timestamp")
+    if start is None and isinstance(pair, list | tuple) and len(pair) == 2:
+        start, end = pair
+    if start is None or start != start:  # WhisperX also writes NaN
+        return None, None
+    return seconds(start), None if end is None or end != end else seconds(end)
+
+
+def _segment(entry: Entry, start: float, end: float, scale: float) -> Segment:
+    segment = Segment(start, end, _speaker(entry), without_directions(text_in(entry)).strip())
+    words = list(_words(entries(entry, "words"), segment, scale))
+    speaker = segment.speaker or next((word.speaker for word in words if word.speaker), None)
+    for at, word in enumerate(words):  # WhisperX gives no speaker to a word that it can't align
+        speaker = word.speaker or speaker
+        if speaker != word.speaker:
+            words[at] = replace(word, speaker=speaker)
+    if words and _first(entry, _START) is None:
+        segment = replace(segment, start=words[0].start, end=max(words[0].start, words[-1].end))
+    silent = text_in(entry).strip() and not segment.text  # [BLANK_AUDIO] is nobody's turn
+    return replace(segment, speaker=None if silent else segment.speaker, words=tuple(words))
+
+
+def _words(listed: list[Entry], segment: Segment, scale: float) -> Iterator[Word]:
+    """Yield the words; those without times share the gap between their neighbours."""
+    texts = [" ".join(text_in(entry).split()) for entry in listed]
+    said, offset, spoken = without_directions(" ".join(texts)), 0, []
+    for entry, text in zip(listed, texts, strict=True):
+        start, end = (time and round(time * scale, 6) for time in _times(entry))
+        spoken.append((start, end, said[offset : offset + len(text)], entry))
+        offset += len(text) + 1
+    runs = [list(run) for _, run in groupby(spoken, lambda word: word[0] is None)]
+    reached = segment.start
+    for run, following in zip(runs, [*runs[1:], None], strict=False):
+        if run[0][0] is None:
+            until = (following[0][0] or 0.0) if following else max(segment.end, reached)
+            text = " ".join(text for _, _, text, _ in run)
+            yield from spread(text, min(reached, until), until, _speaker(run[0][3]))
+        for start, end, text, entry in run:
+            if start is not None:
+                reached = max(start, end or 0)
+                yield from spread(text, start, reached, _speaker(entry), _confidence(entry))
+
+
 def _speaker(entry: Entry) -> str | None:
-    speaker = entry.get("speaker")
+    speaker = _first(entry, SPEAKER_KEYS)
     if isinstance(speaker, dict | list):
         raise InputError("a `speaker` must be a string")
-    return None if speaker is None else str(speaker).strip() or None
+    label = "" if speaker is None else str(speaker).strip()
+    return None if not label or is_nobody(label) else label
+
+
+def _confidence(entry: Entry) -> float | None:
+    try:
+        confidence = float(_first(entry, _CONFIDENCE))
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return confidence if 0 <= confidence <= 1 else None
 
 
 def render(result: Result) -> str:
@@ -119,4 +196,6 @@ def render(result: Result) -> str:
 
 def _entry(item: Segment | Word, key: str) -> Entry:
     entry = {key: item.text, "start": round(float(item.start), 3), "end": round(float(item.end), 3)}
+    if isinstance(item, Word) and item.confidence is not None:
+        entry["score"] = round(item.confidence, 3)
     return {**entry, "speaker": item.speaker} if item.speaker else entry

@@ -1,6 +1,9 @@
 """Find one show's turns or words in the file that a user gave."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from itertools import count, groupby
+from operator import attrgetter
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -8,7 +11,10 @@ from typing import Any, TypeVar
 from bnspkid.core.errors import InputError
 from bnspkid.core.names import nearest, tidy_name
 from bnspkid.core.result import Result
+from bnspkid.core.timeline import Turn, join_turns
 from bnspkid.formats import table
+from bnspkid.formats.plain import located
+from bnspkid.formats.segments import PAUSE, in_order, with_even_labels, with_speakers
 
 T = TypeVar("T")
 
@@ -16,7 +22,12 @@ File = str | PathLike[str]
 
 
 def read_show(file: Any, uri: str | None = None, alone: bool = True) -> Result:
-    """Read a file's only show, or the one called `uri`."""
+    """Read a file's only show, or the one called `uri`. A recogniser's dict stands for a file."""
+    if not isinstance(file, str | PathLike):
+        from bnspkid.formats.dialects import from_value
+
+        with located(_called(file)):
+            return with_even_labels(from_value(file, uri or "transcript")[0])
     uri = uri or Path(file).stem
     shows = table.read(for_stem(file, uri))
     return pick({show.uri: show for show in shows}, file, uri, alone)
@@ -25,7 +36,7 @@ def read_show(file: Any, uri: str | None = None, alone: bool = True) -> Result:
 def read_words(file: Any, uri: str, alone: bool = True) -> Result:
     show = read_show(file, uri, alone)
     if show.turns and not show.words:
-        raise InputError(f"{file}: holds turns but no words; give it as --turns")
+        raise InputError(f"{_called(file)}: holds turns but no words; give it as --turns")
     return show
 
 
@@ -34,6 +45,27 @@ def read_turns(file: File, uri: str, alone: bool = True) -> Result:
     if show.words and not show.turns:
         raise InputError(f"{file}: holds words but no speakers; give it as --transcript")
     return show
+
+
+def _called(file: Any) -> str:
+    return str(file) if isinstance(file, str | PathLike) else "the transcript"
+
+
+def told_apart(show: Result) -> Result:
+    """Give each run of words that have no speaker an unknown one, so that nobody else gets them."""
+    if not show.turns or show.layers or all(word.speaker for word in show.words):
+        return show
+    taken = {turn.speaker for turn in show.turns}
+    fresh = (label for n in count(1) if (label := f"unknown#{n}") not in taken)
+    turns, words = list(show.turns), []
+    for speaker, group in groupby(with_speakers(show.words, show.turns), attrgetter("speaker")):
+        run = list(group)
+        if speaker is None:
+            label = next(fresh)
+            run = [replace(word, speaker=label) for word in run]
+            turns += join_turns((Turn(w.start, w.end, label) for w in run), gap=PAUSE)
+        words += run
+    return in_order(replace(show, turns=tuple(turns), words=tuple(words)))
 
 
 def pick(shows: Mapping[Any, T], file: File, uri: str, alone: bool) -> T:

@@ -6,6 +6,7 @@ speakers are chosen together, as the cheapest path through the turns near each w
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ _REACH = 1.2  # seconds outside a turn at which a word may still belong to it
 _COST_PER_SECOND = 4.0  # of a word that lies outside its turn
 _CHANGE_COSTS = {".": 0.3, "?": 0.3, ",": 3.0, "": 5.0, "-": 10.0}  # by the mark before the change
 _UNPUNCTUATED_CHANGE_COST = 1.5
+_MARKED_CHANGE_COST = 0.1  # where the transcript itself has a change of speaker
 _CLEAR_PAUSE = 0.5  # seconds of silence that halve the cost of a change
 _TURN_REWARD = 2.0  # for giving a turn its first word
 
@@ -45,7 +47,7 @@ def lay_words(words: Sequence[Word], turns: Sequence[Turn]) -> tuple[Word, ...]:
         speakers.append(turns[path.turn].speaker)
         path = path.before
     return tuple(
-        Word(word.start, word.end, word.text, speaker)
+        replace(word, speaker=speaker)
         for word, speaker in zip(words, reversed(speakers), strict=True)
     )
 
@@ -99,6 +101,8 @@ def _change_costs(words: Sequence[Word]) -> list[float]:
         cost = _CHANGE_COSTS[mark] if punctuated else _UNPUNCTUATED_CHANGE_COST
         if not spoken[at] and words[at].text not in ("-", "–", "—", "«"):
             cost = _CHANGE_COSTS["-"]  # detached punctuation stays with the word before
+        if words[at].speaker != words[at - 1].speaker:
+            cost = min(cost, _MARKED_CHANGE_COST)
         pause = max(words[at].start - words[at - 1].end, 0.0)
         costs.append(cost / (1 + pause / _CLEAR_PAUSE))
         mark = marks.get(at, mark)
