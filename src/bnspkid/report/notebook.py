@@ -7,7 +7,7 @@ from markupsafe import Markup
 from bnspkid.core.audio import Recording
 from bnspkid.core.result import Result
 from bnspkid.core.timeline import Turn, join_turns
-from bnspkid.report.roster import Entry, extent, roster, ticks
+from bnspkid.report.lineup import Entry, extent, lineup, ticks
 from bnspkid.report.templating import embedded_sound, templates
 
 _SOUND = 600.0  # seconds: the most that a view adds to the notebook's file
@@ -23,7 +23,7 @@ def render_view(result: Result, recording: Recording | None) -> str:
     >>> "Ann Lee" in render_view(Result("news", (Turn(0, 9, "Ann Lee"),)), None)
     True
     """
-    entries = roster(result)
+    entries = lineup(result)
     seconds = max(extent(result), recording.duration if recording else 0.0)
     sampled = recording if recording and recording.duration > _SOUND else None
     rows = [

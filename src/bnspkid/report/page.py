@@ -17,7 +17,7 @@ from bnspkid.core.result import Result
 from bnspkid.core.timeline import Word
 from bnspkid.formats.document import to_document
 from bnspkid.formats.segments import text_of
-from bnspkid.report.roster import Entry, extent, roster, ticks
+from bnspkid.report.lineup import Entry, extent, lineup, ticks
 from bnspkid.report.templating import embedded_sound, templates
 
 _SCRIPTS = ("dom", "corrections", "player", "timeline", "transcript", "speakers", "main")
@@ -37,7 +37,7 @@ def render_page(
     >>> render_page(Result("news"), None).startswith("<!doctype html>")
     True
     """
-    entries = roster(result)
+    entries = lineup(result)
     seconds = max(extent(result), recording.duration if recording else 0.0)
     script, style = _bundle(_SCRIPTS, "js"), _bundle(_STYLES, "css")
     data = {

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from bnspkid.core.audio import Recording
 from bnspkid.core.timeline import clock
 from bnspkid.formats.audio import encode_opus
-from bnspkid.report.roster import percent
+from bnspkid.report.lineup import percent
 
 
 @cache

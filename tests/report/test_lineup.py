@@ -4,11 +4,11 @@ import pytest
 
 from bnspkid.core.result import Result
 from bnspkid.core.timeline import Turn
-from bnspkid.report.roster import COLOURS, extent, percent, roster, ticks
+from bnspkid.report.lineup import COLOURS, extent, lineup, percent, ticks
 
 
 def test_doubtful_names_come_first_and_sure_ones_last(result):
-    assert [(entry.label, entry.standing) for entry in roster(result)] == [
+    assert [(entry.label, entry.standing) for entry in lineup(result)] == [
         ("Bob Ray", "doubtful"),
         ("speaker#1", "unnamed"),
         ("speaker#2", "unnamed"),
@@ -17,16 +17,16 @@ def test_doubtful_names_come_first_and_sure_ones_last(result):
 
 
 def test_colours_follow_speaking_time(result):
-    assert [entry.colour for entry in roster(result)] == [*COLOURS[1:4], COLOURS[0]]
+    assert [entry.colour for entry in lineup(result)] == [*COLOURS[1:4], COLOURS[0]]
 
 
 def test_names_from_a_file_are_not_doubted():
-    entries = roster(Result("news", (Turn(0, 5, "Ann Lee"), Turn(5, 6, "SPEAKER_00"))))
+    entries = lineup(Result("news", (Turn(0, 5, "Ann Lee"), Turn(5, 6, "SPEAKER_00"))))
     assert [entry.standing for entry in entries] == ["unnamed", "named"]
 
 
 def test_words_stand_in_for_missing_turns(result):
-    ann = roster(replace(result, turns=()))[-1]
+    ann = lineup(replace(result, turns=()))[-1]
     assert ann.turns == (Turn(0, 7.9, "Ann Lee"), Turn(19, 23.9, "Ann Lee"))
 
 
