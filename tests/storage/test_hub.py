@@ -100,11 +100,38 @@ def test_a_damaged_file_is_refused_and_then_replaced(server):
     assert pinned.fetch().read_bytes() == WEIGHTS
 
 
-def test_a_failing_hub_is_asked_only_once(server):
-    server.refusal = 503
-    with pytest.raises(ModelError, match=r"lab/voice/other.onnx can't .* answers 503"):
-        hub.fetch("lab/voice", "other.onnx")
-    assert len(server.requests) == 1
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_busy_hub_is_asked_again_and_its_fault_is_not_remembered(server, monkeypatch, status):
+    digest = hashlib.sha256(WEIGHTS).hexdigest()
+    monkeypatch.setattr(hub, "CAMPPLUS", hub.HubFile("lab/busy", "a.onnx", COMMIT, digest))
+    monkeypatch.setattr(hub, "WAITS", (0, 0))
+    server.refusal = status
+    with pytest.raises(ModelError, match=f"answers {status}.*try again later"):
+        hub.fetch_default_voice_model()
+    assert len(server.requests) == 3
+
+    def recover(_):
+        server.files["lab/busy"] = {"a.onnx": WEIGHTS}
+
+    monkeypatch.setattr(hub.time, "sleep", recover)
+    assert hub.fetch_default_voice_model().read_bytes() == WEIGHTS
+
+
+def test_fetch_fails_when_the_default_voice_model_does(server, cli):
+    code, _, complaint = cli("fetch")
+    assert (code, "ready" in complaint) == (2, False)
+    assert "--voice-model builtin" in complaint
+
+
+def test_two_bars_of_one_download_never_run_backwards():
+    reports = []
+    with running(progress=lambda _, done, total: reports.append((done, total))):
+        bar = hub._progress_bar("Downloading")
+    written, arrived = bar(total=100), bar(total=100)
+    for each, step in [(arrived, 60), (written, 10), (arrived, 30), (written, 90)]:
+        each.update(step)
+        each.refresh()
+    assert reports == [(0, 100), (60, 100), (90, 100), (100, 100)]
 
 
 def test_no_network_gives_one_line_without_a_retry(server, monkeypatch):

@@ -2,19 +2,26 @@
 
 import io
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from bnspkid.core.errors import ModelError
+from bnspkid.core.errors import InputError, ModelError
 from bnspkid.core.runtime import runtime
 from bnspkid.storage.digests import file_digest
-from bnspkid.storage.folders import cache_folder
+from bnspkid.storage.folders import cache_folder, cache_root
+
+T = TypeVar("T")
 
 PATIENCE: Any = (3.0, 20.0)  # seconds to connect, and to be answered
-RETRY_AFTER = 24 * 3600  # seconds for which a failed download of the default voice is remembered
+RETRY_AFTER = 24 * 3600  # seconds for which a refusal of the default voice is remembered
+WAITS = (1.0, 2.0, 5.0, 10.0)  # seconds before each new try, while the hub is busy or failing
 _ILLUSTRATIONS = (".md", ".png", ".gif", ".wav", ".flac")
+
+
+class Refusal(ModelError):
+    """The hub answered that a file can't be had, so asking again soon is pointless."""
 
 
 class HubFile(NamedTuple):
@@ -81,21 +88,20 @@ def fetch_folder(model: Path | str, index: str) -> Path:
 
 
 def fetch_default_voice_model(*, insist: bool = False) -> Path:
-    """Return the hub's CAM++. After a failure, fail at once for a day, unless told to insist."""
-    from huggingface_hub import constants
+    """Return the hub's CAM++. After a refusal, fail at once for a day, unless told to insist.
 
-    failure = cache_folder("hub") / "campplus.failed"
+    A fault that may pass, such as a busy hub or a lost network, is not remembered.
+    """
+    refusal = cache_root() / "hub" / "campplus.refused"
     cached = (_snapshot(CAMPPLUS.repository, CAMPPLUS.revision) / CAMPPLUS.filename).is_file()
-    recent = failure.exists() and time.time() - failure.stat().st_mtime < RETRY_AFTER
+    recent = refusal.exists() and time.time() - refusal.stat().st_mtime < RETRY_AFTER
     if recent and not (cached or insist):
-        raise ModelError(
-            f"{CAMPPLUS.repository} could not be downloaded when last tried; run `bnspkid fetch`"
-        )
+        raise Refusal(f"{CAMPPLUS.repository} was refused when last tried; run `bnspkid fetch`")
     try:
         return CAMPPLUS.fetch()
-    except ModelError:
-        if not constants.HF_HUB_OFFLINE:  # which fails at once, and may be off in the next run
-            failure.touch()
+    except Refusal:
+        with suppress(InputError, OSError):  # the cache may be read-only
+            (cache_folder("hub") / refusal.name).touch()
         raise
 
 
@@ -135,34 +141,40 @@ def _only_network(repository: str) -> str:
 def _listing(repository: str) -> list[str]:
     from huggingface_hub import HfApi
 
-    with _reaching(repository):
-        files = HfApi().model_info(repository, timeout=PATIENCE).siblings
-    return [file.rfilename for file in files or []]
+    info = _asked(repository, lambda: HfApi().model_info(repository, timeout=PATIENCE))
+    return [file.rfilename for file in info.siblings or []]
 
 
 def _download(repository: str, filename: str, revision: str | None) -> Path:
     import huggingface_hub as hub
 
-    with _reaching(f"{repository}/{filename}"):
-        # Asked first because the download retries for long, whatever timeout it is given.
+    def download() -> Any:
+        # Asked first because with no network the download retries for long, whatever its timeout.
         url = hub.hf_hub_url(repository, filename, revision=revision)
         hub.get_hf_file_metadata(url, timeout=PATIENCE)
         bar = _progress_bar(f"Downloading {repository}")
-        return Path(hub.hf_hub_download(repository, filename, revision=revision, tqdm_class=bar))
+        return hub.hf_hub_download(repository, filename, revision=revision, tqdm_class=bar)
+
+    return Path(_asked(f"{repository}/{filename}", download))
 
 
-@contextmanager
-def _reaching(what: str) -> Iterator[None]:
-    """Turn the many errors of the hub's client and its HTTP library into one line."""
-    try:
-        yield
-    except Exception as error:
-        status = getattr(getattr(error, "response", None), "status_code", None)
-        reason = f"the hub answers {status}" if status else first_line(error)
-        raise ModelError(
-            f"{what} can't be downloaded ({reason}); "
-            "check the name, your access and the network, or give the path of a local copy"
-        ) from error
+def _asked(what: str, ask: Callable[[], T]) -> T:
+    """Ask the hub, again if it is busy, and turn its client's many errors into one line."""
+    waits = iter(WAITS)
+    while True:
+        try:
+            return ask()
+        except Exception as error:
+            status = getattr(getattr(error, "response", None), "status_code", 0)
+            busy = status in (408, 429) or status >= 500
+            if busy and (wait := next(waits, None)) is not None:
+                time.sleep(wait)
+                continue
+            reason = f"the hub answers {status}" if status else first_line(error)
+            advice = "try again later" if busy else "check the name, your access and the network"
+            raise (Refusal if status >= 400 and not busy else ModelError)(
+                f"{what} can't be downloaded ({reason}); {advice}, or give the path of a local copy"
+            ) from error
 
 
 def _progress_bar(task: str) -> Any:
@@ -172,9 +184,15 @@ def _progress_bar(task: str) -> Any:
     report = runtime().progress
     if report is None:
         return None
+    furthest, whole = -1, 0
 
     def display(bar: Any, *_: object, **__: object) -> None:
-        report(task, int(bar.n), bar.total)
+        # A download through Xet has two bars, for the bytes that arrive and the bytes written.
+        nonlocal furthest, whole
+        whole = max(whole, bar.total or 0)
+        if bar.n > furthest:
+            furthest = int(bar.n)
+            report(task, furthest, max(whole, furthest) if whole else None)
 
     def start(bar: Any, *, total: int | None = None, initial: int = 0, **_: object) -> None:
         tqdm.__init__(bar, total=total, initial=initial, file=io.StringIO())
