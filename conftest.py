@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -13,8 +14,10 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run side by side
 @pytest.fixture(autouse=True)
 def own_folders(request, tmp_path_factory, monkeypatch):
     """Give each test an empty cache of results and no user calibrations."""
-    cache = tmp_path_factory.mktemp("cache")
-    (cache / "models").symlink_to(request.config.cache.mkdir("models"))  # converted once
+    cache = request.config.cache.mkdir(os.environ.get("PYTEST_XDIST_WORKER", "alone"))
+    for part in cache.iterdir():
+        if part.name != "models":  # which are converted once
+            shutil.rmtree(part)
     monkeypatch.setenv("BNSPKID_CACHE", str(cache))
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests/support"), prepend=os.pathsep)
     monkeypatch.setenv("BNSPKID_DATA", str(tmp_path_factory.mktemp("data")))

@@ -1,5 +1,7 @@
 """The commands, put together."""
 
+import os
+import sys
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -8,7 +10,7 @@ import typer
 from bnspkid import __version__
 from bnspkid.cli import archives, files, models, naming, recipes, research, transcripts, voices
 from bnspkid.cli.console import complain, reporting
-from bnspkid.core.errors import BnspkidError
+from bnspkid.core.errors import BnspkidError, InputError
 
 app = typer.Typer(
     add_completion=False,
@@ -59,11 +61,29 @@ def _root(
 def run(arguments: Sequence[str]) -> int:
     """Run one command and return its exit code: 2 for bad input."""
     try:
-        with reporting():
-            app(list(arguments), prog_name="bnspkid")
+        try:
+            with reporting():
+                app(list(arguments), prog_name="bnspkid")
+        finally:
+            sys.stdout.flush()
     except BnspkidError as error:
         complain(error)
         return 2
+    except OSError as error:
+        return _failed(error)
     except SystemExit as stop:
         return int(stop.code or 0)
     return 0
+
+
+def _failed(error: OSError) -> int:
+    """Report a full disk or a forbidden file in one line. A closed pipe is no fault."""
+    try:
+        sys.stdout.flush()
+    except OSError:  # so that Python does not try again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if isinstance(error, BrokenPipeError):
+        return 0
+    place = f"{error.filename}: " if error.filename else ""
+    complain(InputError(f"{place}{error.strerror or error}; check the free space and your rights"))
+    return 2

@@ -70,7 +70,7 @@ class AudioFile:
     def _decoded(self) -> "_Decoded":
         with self._lock:
             if self._state is None:
-                scratch = tempfile.TemporaryFile(dir=cache_folder("scratch"))  # noqa: SIM115
+                scratch = _scratch_file()
                 weakref.finalize(self, scratch.close)
                 self._state = _decode(self.path, scratch)
             return self._state
@@ -88,6 +88,14 @@ class _Decoded:
         if self.gain != 1:
             samples *= self.gain
         return Audio(np.clip(samples, -1, 1, out=samples) if self.overshoots else samples)
+
+
+def _scratch_file() -> IO[bytes]:
+    """Open a nameless file in the cache, since the system's folder for them may be in memory."""
+    try:
+        return tempfile.TemporaryFile(dir=cache_folder("scratch"))
+    except (InputError, OSError):  # the cache is read-only
+        return tempfile.TemporaryFile()
 
 
 def _decode(path: Path, store: IO[bytes]) -> _Decoded:
