@@ -60,3 +60,14 @@ def test_odd_names_stay_text(tmp_path):
 def test_ambiguous_lists_get_a_message(tmp_path, name, text, message):
     with pytest.raises(InputError, match=message):
         people(tmp_path, name, text)
+
+
+def test_other_columns_are_a_persons_fields_but_contact_details_are_not(tmp_path):
+    (tmp_path / "guests.csv").write_text(
+        "Name;Party;Role;E-mail;Reach on\n"
+        "Ann Lee;Green;;ann@example.org;+44 20 7946 0000\n"
+        "Bo Ray;;Mayor;;bo@example.org\n"
+        "ann lee;Blue;Senator;;\n"
+    )
+    fields = [person.fields for person in read_people(tmp_path / "guests.csv")]
+    assert fields == [{"party": "Green", "role": "Senator"}, {"role": "Mayor"}]

@@ -8,7 +8,8 @@ import toys
 import bnspkid
 from bnspkid import Gallery, InputError
 from bnspkid.formats.audio import write_flac
-from bnspkid.voice.gallery import add_clip, read_gallery
+from bnspkid.storage.folders import cache_folder
+from bnspkid.voice.gallery import add_clip, read_gallery, remove_person
 
 SPEECH = toys.voice("Ann Lee", 6)
 
@@ -68,3 +69,25 @@ def test_removing_a_person_leaves_nothing_of_them(tmp_path, toy_config):
     assert [path.name for path in folder.iterdir()] == ["Ann Lee"]
     with pytest.raises(InputError, match="did you mean Ann Lee"):
         Gallery(folder).remove("Anne Lee")
+
+
+def test_removing_a_person_deletes_their_clips_and_nothing_else(tmp_path, cli):
+    voices = toys.write_gallery(tmp_path / "voices", ["Ann Lee", "Bob Ray"])
+    (voices / "Ann Lee/consent.pdf").write_text("signed")
+    code, _, said = cli("voices", "remove", "Ann Lee", "--voices", voices)
+    assert (code, "consent.pdf" in said) == (0, True)
+    assert [path.name for path in (voices / "Ann Lee").iterdir()] == ["consent.pdf"]
+    assert (
+        "not enrolled, with no sound file: Ann Lee" in cli("voices", "list", "--voices", voices)[2]
+    )
+    cli("voices", "remove", "Bob Ray", "--voices", voices)
+    assert not (voices / "Bob Ray").exists()
+
+
+def test_removing_a_person_forgets_the_model_made_under_their_earlier_name(tmp_path):
+    voices = toys.write_gallery(tmp_path / "voices", ["Ann Lee"])
+    read_gallery(voices)[0].model(toys.Scorer(), "key")
+    assert any(cache_folder("results").iterdir())
+    (voices / "Ann Lee").rename(voices / "Anne Leigh")
+    remove_person(voices, "Anne Leigh")
+    assert not any(cache_folder("results").iterdir())

@@ -13,7 +13,7 @@ from bnspkid.core.result import Result
 from bnspkid.formats import table
 from bnspkid.pipeline.api import files_among
 from bnspkid.pipeline.inputs import for_stem
-from bnspkid.pipeline.output import check_output, write_results
+from bnspkid.pipeline.output import check_output, check_screen_output, write_results
 from bnspkid.pipeline.show import Show
 from bnspkid.pipeline.voice_model import FALLBACK
 
@@ -27,9 +27,12 @@ def run_batch(
     *,
     explain: bool = False,
     quiet: bool = False,
+    screen: Path | None = None,
 ) -> None:
     """A job that fails on its own input stops no other, and makes the exit code 2."""
     _check(outputs, [stem for stem, _ in jobs], inputs)
+    if screen:
+        _check_screen(screen, outputs, [stem for stem, _ in jobs], inputs)
     separate = [path for path in outputs if len(jobs) == 1 or "{stem}" in str(path)]
     results: list[Result] = []
     for stem, work in jobs:
@@ -70,6 +73,15 @@ def _check(outputs: Sequence[Path], stems: Sequence[str], inputs: Iterable[objec
             check_output(path, files, shows=len(stems))
         for stem in stems if "{stem}" in str(path) else ():
             check_output(for_stem(path, stem), files)
+
+
+def _check_screen(
+    path: Path, outputs: Sequence[Path], stems: Sequence[str], inputs: Sequence[object]
+) -> None:
+    if len({for_stem(path, stem) for stem in stems}) < len(stems) or path in outputs:
+        raise InputError(f"{path}: would be written twice; give each its own name, with {{stem}}")
+    for stem in stems:
+        check_screen_output(for_stem(path, stem), files_among(inputs, stem))
 
 
 def _print(show: Show, *, summary: bool, explain: bool, titled: bool) -> None:

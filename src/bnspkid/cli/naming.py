@@ -35,6 +35,9 @@ def identify(
     device: o.Device = "cpu",
     explain: o.Explain = False,
     output: o.Outputs = None,
+    save_screen: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the text read on screen to this CSV file.")
+    ] = None,
 ) -> None:
     """Say who speaks when in recordings, by name.
 
@@ -42,6 +45,7 @@ def identify(
     """
     from bnspkid.cli.batch import run_batch
     from bnspkid.pipeline.api import computing, configured
+    from bnspkid.pipeline.inputs import for_stem
     from bnspkid.pipeline.material import people_from, read_material
     from bnspkid.pipeline.pipeline import Pipeline
     from bnspkid.pipeline.show import Show
@@ -68,13 +72,15 @@ def identify(
             hints=hints,
             alone=len(audio) == 1,
         )
-        return Show(pipeline.run(material), material.recording)
+        show = Show(pipeline.run(material), material.recording)
+        if save_screen:
+            show.save_screen(for_stem(save_screen, path.stem))
+        return show
 
+    inputs = [*audio, transcript, captions, names, hints, turns]
     jobs = [(path.stem, partial(work, path)) for path in audio]
     with computing(threads, device):
-        run_batch(
-            jobs, output or [], [*audio, transcript, captions, names, hints, turns], explain=explain
-        )
+        run_batch(jobs, output or [], inputs, explain=explain, screen=save_screen)
 
 
 def diarize(

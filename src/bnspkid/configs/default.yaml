@@ -3,6 +3,7 @@ voice_model: auto
 diarizer: neural
 scorer: cosine
 recognizer: whisper
+screen: ocr
 sources: [captions, context]
 fusion:
   rule: dempster

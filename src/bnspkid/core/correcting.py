@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 
 from bnspkid.core.anchoring import claims, covers
 from bnspkid.core.corrections import Correction
@@ -54,7 +54,7 @@ def _clear(result: Result, correction: Correction) -> Result:
     if not labels:
         return result
     old = _speaker(result, labels[0])
-    label = old.label if is_anonymous(old.label) else _free_label(result)
+    label = old.label if is_anonymous(old.label) else _free_label(result, *old.ids)
     result = _joined(_unvouched(result, labels), labels, Speaker(label, None, CLEARED, old.beliefs))
     denial = [Evidence(label, correction.text, 1.0, GIVEN, against=True)] if correction.text else []
     return replace(result, evidence=(*result.evidence, *denial))
@@ -152,8 +152,10 @@ def _unvouched(result: Result, labels: Collection[str]) -> Result:
 def _unnamed(result: Result, label: str, reason: str) -> Result:
     if is_anonymous(label) or label not in speaking_time(result.turns):
         return result
-    beliefs = _speaker(result, label).beliefs
-    return _joined(result, [label], Speaker(_free_label(result), None, reason, beliefs))
+    old = _speaker(result, label)
+    return _joined(
+        result, [label], Speaker(_free_label(result, *old.ids), None, reason, old.beliefs)
+    )
 
 
 def _joined(result: Result, labels: Collection[str], new: Speaker) -> Result:
@@ -207,6 +209,6 @@ def _speaker(result: Result, label: str) -> Speaker:
     return next((s for s in result.speakers if s.label == label), Speaker(label))
 
 
-def _free_label(result: Result) -> str:
-    taken = speaking_time(result.turns)
-    return next(anonymous(n) for n in count(1) if anonymous(n) not in taken)
+def _free_label(result: Result, *wanted: str) -> str:
+    taken, numbered = speaking_time(result.turns), map(anonymous, count(result.first_free))
+    return next(label for label in chain(wanted, numbered) if label not in taken)

@@ -26,7 +26,7 @@ class Person:
 
     name: str
     aliases: tuple[str, ...] = ()
-    fields: Mapping[str, str] = field(default_factory=dict, hash=False)  # such as role and party
+    fields: Mapping[str, str] = field(default_factory=dict, compare=False)  # such as role and party
 
 
 def anonymous(number: int) -> str:

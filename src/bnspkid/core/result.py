@@ -116,6 +116,7 @@ class Result:
     audio: str | None = None  # the recording's path
     notes: tuple[str, ...] = ()  # what the user should know, such as a source that was not used
     provenance: Mapping[str, Any] = field(default_factory=dict)  # version, config and models
+    first_free: int = 1  # from which corrections number new speakers; an archive has lower ones
     layers: Layers | None = field(default=None, repr=False)
 
     def relabel(self, labels: Mapping[str, str]) -> "Result":

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bnspkid.core.errors import InputError
 from bnspkid.core.names import Person, name_key, tidy_name
+from bnspkid.formats.feed import is_feed
 from bnspkid.formats.plain import reading, shown
 from bnspkid.formats.sheet import HEADER_ROWS, Row, cells, read_rows
 
@@ -29,6 +30,9 @@ _TITLES = {
     "nickname": ("nickname", "nicknames", "surnom"),
     **{f"alias {n}": (f"alias {n}", f"alias{n}") for n in range(1, 10)},
 }
+_MOST_WORDS = 9  # in a name, with its particles and titles
+_PRIVATE_TITLE = re.compile(r"mail|courriel|phone|\btel|mobile|\bfax|add?ress|contact|birth|\bfee")
+_CONTACT = re.compile(r"\w@\w|^\+?(\d[ ().-]{0,2}){9,15}$")
 _NAME_COLUMNS = {"full", "name", "first", "last"}
 _ROLES = ("speaker", "speakers", "person", "people", "guest", "guests", "locuteur", "intervenant")
 _ALIAS_MARK = re.compile(r"[|;\t=]|: ")
@@ -41,24 +45,40 @@ _PARTICLES = {"le", "la", "de", "du", "des", "van", "von", "der", "den", "di", "
 def read_people(path: Path) -> tuple[Person, ...]:
     """Read a list in its order. A person who is listed twice gets the aliases of both lines."""
     with reading(path) as text:
-        entries = _entries(text, is_table=path.suffix.lower() in (".csv", ".tsv"))
+        if is_feed(text) or text.lstrip().lower().startswith(("<?xml", "<!doctype", "<html")):
+            raise InputError("is a feed or a web page, not a list of names; give it as --hints")
+        is_table = path.suffix.lower() in (".csv", ".tsv")
+        if (rows := _rows(text, is_table=is_table)) is not None:
+            entries = [(row.line, _named(row)) for row in rows]
+        else:
+            entries = _from_bare_table(text) if is_table else list(_from_lines(text))
         named = [(line, _unbracketed(*names)) for line, names in entries if names[0].strip()]
-        people = _merged(_resolve_commas(named))
+        fields = {row.line: _fields(row) for row in rows or ()}
+        people = _merged(_resolve_commas(named), (fields.get(line, {}) for line, _ in named))
         if not people:
             raise InputError("holds no names; write one a line")
+        if wordy := next((p.name for p in people if len(p.name.split()) > _MOST_WORDS), None):
+            raise InputError(f"{shown(wordy)} is prose, not a name; give show notes as --hints")
         return people
 
 
-def _entries(text: str, *, is_table: bool) -> list[Entry]:
+def _rows(text: str, *, is_table: bool) -> list[Row] | None:
+    """Return the rows of a table that has a header."""
     rows = read_rows(text, _TITLES, lambda has: bool(has & _NAME_COLUMNS))
-    if rows is not None:
-        return [(row.line, _named(row)) for row in rows]
-    if not is_table:
-        return list(_from_lines(text))
+    if rows is not None or not is_table:
+        return rows
     rows = read_rows(text, {**_TITLES, "name": _ROLES}, lambda has: "name" in has) or []
-    if sum(" " in row.cells["name"] for row in rows) > len(rows) / 2:  # else `guest` is a role
-        return [(row.line, _named(row)) for row in rows]
-    return _from_bare_table(text)
+    named = sum(" " in row.cells["name"] for row in rows) > len(rows) / 2  # else `guest` is a role
+    return rows if named else None
+
+
+def _fields(row: Row) -> dict[str, str]:
+    """Return the other cells, but not a guest list's contact details: results get passed on."""
+    return {
+        title: cell
+        for title, cell in row.others.items()
+        if not _PRIVATE_TITLE.search(name_key(title)) and not _CONTACT.search(cell)
+    }
 
 
 def _named(row: Row) -> list[str]:
@@ -147,13 +167,14 @@ def _resolve_commas(entries: list[Entry]) -> Iterator[list[str]]:
         yield parts + [alias for aliases in entry[1:] for alias in aliases.split(",")]
 
 
-def _merged(entries: Iterable[list[str]]) -> tuple[Person, ...]:
-    people: dict[str, dict[str, str]] = {}  # each person's spellings, by key
-    for entry in entries:
+def _merged(entries: Iterable[list[str]], fields: Iterable[dict[str, str]]) -> tuple[Person, ...]:
+    people: dict[str, tuple[dict[str, str], dict[str, str]]] = {}  # spellings by key, and fields
+    for entry, own in zip(entries, fields, strict=True):
         spellings = [(name_key(name), tidy_name(name)) for name in entry if name.strip()]
         if any(map(str.isalnum, entry[0])):
-            known = people.setdefault(spellings[0][0], {})
+            known, facts = people.setdefault(spellings[0][0], ({}, {}))
             for key, spelling in spellings:
                 known.setdefault(key, spelling)
-    listed = (spellings.values() for spellings in people.values())
-    return tuple(Person(name, tuple(aliases)) for name, *aliases in listed)
+            facts |= own | facts
+    listed = (([*known.values()], facts) for known, facts in people.values())
+    return tuple(Person(names[0], tuple(names[1:]), facts) for names, facts in listed)

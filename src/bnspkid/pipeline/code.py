@@ -88,7 +88,11 @@ def _files_of(module: str) -> tuple[Path, ...]:
 
 
 def _imports(file: Path) -> Iterator[str]:
-    for module, names in _IMPORT.findall(_text(file)):
+    text = _text(file)
+    if file.suffix == ".pyi":  # a lazy package lists its names there, by relative imports
+        package = ".".join(file.parent.relative_to(PACKAGE.parent).parts)
+        text = re.sub(r"from \.(?=\w)", f"from {package}.", text)
+    for module, names in _IMPORT.findall(text):
         yield module
         if _is_package(module):
             yield from (f"{module}.{name}" for name in re.findall(r"\w+", names))

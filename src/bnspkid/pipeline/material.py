@@ -21,11 +21,13 @@ from bnspkid.core.timeline import Caption, Turn
 from bnspkid.formats.audio import AudioFile
 from bnspkid.formats.captions import read_captions
 from bnspkid.formats.people import read_people
+from bnspkid.formats.tags import read_tags
 from bnspkid.pipeline.inputs import File as File
-from bnspkid.pipeline.inputs import for_stem, pick, read_turns, read_words
+from bnspkid.pipeline.inputs import for_stem, pick, read_turns, read_words, told_apart
 from bnspkid.pipeline.inputs import show_key as show_key
 from bnspkid.storage.cache import remembered_digest
 from bnspkid.storage.digests import digest, file_digest
+from bnspkid.text.hints import once_each, read_hints, tagged_people
 
 Sound = File | Audio | tuple[Any, int]  # the last: samples and their rate
 Names = File | Sequence[str | Person]
@@ -113,6 +115,7 @@ def transcript_material(
             f"{show.uri}: the transcript has no speakers; give it with its audio, "
             "as in `bnspkid identify AUDIO --transcript FILE`"
         )
+    show = told_apart(show)
     stem, layers = stem or show.uri, layers_of(show)
     return Material(
         show.uri,
@@ -133,7 +136,7 @@ def _sorted(turns: Sequence[Turn] | None) -> tuple[Turn, ...] | None:
 
 def _words_of(show: Result) -> Transcript:
     """Return a show's words as they were before any correction."""
-    return Transcript((show.layers or show).words, show.language)
+    return Transcript((show.layers or show).words, show.language, () if show.layers else show.notes)
 
 
 def open_recording(sound: Sound) -> Audio | AudioFile:
@@ -171,7 +174,11 @@ def _read_people(path: Path, content: str) -> tuple[Person, ...]:
 
 
 def hints_for(hints: Names | None, stem: str, recording: Path | None) -> tuple[Person, ...]:
-    return people_from(hints, stem) or ()
+    """Return the people whom the hints name, and those in the recording's own tags."""
+    tags = read_tags(recording) if recording else {}
+    if isinstance(hints, str | PathLike):
+        hints = read_hints(for_stem(hints, stem), stem, tags)
+    return once_each([*(people_from(hints) or ()), *tagged_people(tags)])
 
 
 def captions_for(

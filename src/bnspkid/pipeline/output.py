@@ -20,6 +20,12 @@ def check_output(path: Path, inputs: Iterable[Path], *, shows: int = 1) -> None:
         table.check_destination(path, inputs=inputs)
 
 
+def check_screen_output(path: Path, inputs: Iterable[Path]) -> None:
+    if path.suffix.lower() != ".csv":
+        raise InputError(f"{path}: the screen's text is saved as a table; end the name in .csv")
+    table.check_destination(path, inputs=inputs)
+
+
 def write_results(
     results: Sequence[Result], path: Path, recording: Recording | None = None
 ) -> None:

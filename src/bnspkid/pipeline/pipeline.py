@@ -8,13 +8,14 @@ from pathlib import Path
 
 from bnspkid import __version__
 from bnspkid.core.errors import InputError
-from bnspkid.core.names import Person, is_anonymous
+from bnspkid.core.names import Person
 from bnspkid.core.people import Directory
 from bnspkid.core.record import layers_of, presented
 from bnspkid.core.result import Layers, Result, Speaker
 from bnspkid.core.stages import Case, Transcript
 from bnspkid.core.timeline import Span, speaking_time
 from bnspkid.formats.audio import AudioFile
+from bnspkid.formats.labels import name_in
 from bnspkid.pipeline import sources
 from bnspkid.pipeline.code import code_key
 from bnspkid.pipeline.config import ConfigLike, load_config
@@ -24,7 +25,7 @@ from bnspkid.pipeline.runner import Runner
 from bnspkid.pipeline.screen import read_screen
 from bnspkid.pipeline.stage import Stage, TrainingSpeech
 from bnspkid.pipeline.stages import Stages
-from bnspkid.pipeline.transcripts import fitted
+from bnspkid.pipeline.transcripts import fitted, within_recording
 from bnspkid.pipeline.turns import find_turns, given_turns
 from bnspkid.pipeline.voices import Voices
 from bnspkid.storage.digests import digest
@@ -88,7 +89,7 @@ class Pipeline:
         if stage := used.get("screen"):
             layers = replace(layers, captions=read_screen(run, stage, layers.turns))
         elif material.captions is not None:
-            layers = replace(layers, captions=material.captions)
+            layers = replace(layers, captions=within_recording(run, material.captions, "captions"))
         layers, language = self._add_words(run, layers, used.get("recognizer"))
         layers = self._recut(run, layers, language)
         layers = self._add_genders(run, layers)
@@ -166,9 +167,11 @@ class Pipeline:
             layers = layers_of(material.stored or Result("", material.turns or (), words))
         elif material.stored:
             stored = layers_of(material.stored)
-            layers = Layers(stored.turns, stored.labels, listened=True)
+            layers = Layers(
+                within_recording(run, stored.turns, "turns"), stored.labels, listened=True
+            )
         elif material.turns is not None:
-            layers = given_turns(material.turns)
+            layers = given_turns(within_recording(run, material.turns, "turns"))
         else:
             layers = find_turns(run, self.stages.diarizer, self.speakers)
         return replace(layers, corrections=material.corrections)
@@ -199,9 +202,9 @@ class Pipeline:
                 f"{sources.UNUSED}: this config recognises no speech; give --transcript"
             )
         run.notes += said.notes
-        ids = speaking_time(layers.turns) if material.recording is None else {}
-        words = tuple(w if w.speaker in ids else replace(w, speaker=None) for w in said.words)
-        if any(word.speaker is None for word in words):
+        words, stored = said.words, material.stored and material.stored.layers
+        laid = material.recording is None or (stored and stored.words == words)
+        if not laid or not {word.speaker for word in words} <= speaking_time(layers.turns).keys():
             words = lay_words(words, layers.turns)
         stated = said.language and language_code(said.language)
         return replace(layers, words=words), self.language or stated or guess_language(words)
@@ -210,7 +213,7 @@ class Pipeline:
         """Part speakers, unless a user vouched for them or a stored show was already cut."""
         stored = run.material.stored
         cut = stored and stored.layers and stored.layers.captions == layers.captions
-        if cut or (self.keep_names and not all(map(is_anonymous, layers.labels.values()))):
+        if cut or (self.keep_names and any(map(name_in, layers.labels.values()))):
             return layers
         case = sources.recut(self.stages.sources, self._case(run, layers, language))
         return replace(layers, turns=case.turns, words=case.words)

@@ -40,6 +40,7 @@ BUILT_IN = {
     "wccn": "bnspkid.voice.ivector:WccnScorer",
     "plda": "bnspkid.voice.ivector:PldaScorer",
     "whisper": "bnspkid.text.whisper.recognizer:Whisper",
+    "ocr": "bnspkid.video.reader:ScreenReader",
     "tree": "bnspkid.text.tree:TreeSource",
     "context": "bnspkid.text.context.source:ContextSource",
     "captions": "bnspkid.text.captions:CaptionSource",

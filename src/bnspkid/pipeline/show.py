@@ -15,11 +15,12 @@ from bnspkid.core.errors import InputError, import_extra
 from bnspkid.core.names import is_anonymous, name_key, nearest, tidy_name
 from bnspkid.core.record import layers_of, with_corrections
 from bnspkid.core.result import Result, Speaker
-from bnspkid.core.timeline import Span, Turn, Word, clock, speaking_time
+from bnspkid.core.timeline import Caption, Span, Turn, Word, clock, speaking_time
 from bnspkid.formats.audio import AudioFile
+from bnspkid.formats.captions import write_captions
 from bnspkid.pipeline.explanation import Explanation, explain, titled
 from bnspkid.pipeline.inputs import File, read_show
-from bnspkid.pipeline.output import check_output, write_results
+from bnspkid.pipeline.output import check_output, check_screen_output, write_results
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -77,6 +78,11 @@ class Show:
     @property
     def words(self) -> tuple[Word, ...]:
         return self.result.words
+
+    @property
+    def captions(self) -> tuple[Caption, ...]:
+        """The text on screen, as it was read or given."""
+        return layers_of(self.result).captions
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -191,6 +197,11 @@ class Show:
         """Write in the format of the extension: .json, .rttm, .vtt, .html and so on."""
         check_output(Path(path).expanduser(), self.inputs)
         write_results([self.result], Path(path).expanduser(), self.recording)
+
+    def save_screen(self, path: File) -> None:
+        """Write the text on screen as a CSV file, which `captions` reads back."""
+        check_screen_output(Path(path).expanduser(), self.inputs)
+        write_captions({self.uri: self.captions}, Path(path).expanduser())
 
     def to_dataframe(self) -> DataFrame:
         """Return a row per turn: start, end, speaker, confidence."""

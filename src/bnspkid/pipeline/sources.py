@@ -6,10 +6,11 @@ from dataclasses import replace
 from bnspkid.core.correcting import reworded
 from bnspkid.core.corrections import in_force
 from bnspkid.core.errors import ModelError
-from bnspkid.core.names import anonymous, is_anonymous, name_key, tidy_name
+from bnspkid.core.names import anonymous, name_key
 from bnspkid.core.result import GIVEN, Evidence, Layers
 from bnspkid.core.stages import Case
 from bnspkid.core.timeline import Word, speaking_time
+from bnspkid.formats.labels import name_in
 from bnspkid.pipeline.runner import Runner, only
 from bnspkid.pipeline.stage import Stage
 from bnspkid.text.alignment import lay_words
@@ -102,9 +103,9 @@ def with_kept_names(layers: Layers, earlier: Layers | None) -> Layers:
     confidences: keeping a guess does not make it certain.
     """
     given = [
-        Evidence(id_, tidy_name(label), 1.0, GIVEN)
+        Evidence(id_, name, 1.0, GIVEN)
         for id_, label in layers.labels.items()
-        if not is_anonymous(label)
+        if (name := name_in(label))
     ]
     earlier = earlier or Layers()
     named = {id_ for speaker in earlier.decision if speaker.name for id_ in speaker.ids}
