@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -6,6 +7,7 @@ from scipy.signal import butter, sosfilt
 
 from bnspkid.core.audio import Audio
 from bnspkid.core.errors import InputError, ModelError
+from bnspkid.core.runtime import running
 from bnspkid.core.timeline import Span, Turn, speaking_time
 from bnspkid.diarization.classic import BicDiarizer
 from bnspkid.diarization.clr import cluster_clr, reduce_speakers
@@ -19,7 +21,7 @@ from bnspkid.experiments.training.augmentation import mix
 from bnspkid.experiments.training.synthesis import melody
 from bnspkid.features.cepstra import mfcc
 from bnspkid.features.frontend import Cepstra
-from bnspkid.formats.audio import read_audio
+from bnspkid.formats.audio import AudioFile, read_audio
 
 
 def read_turns(path):
@@ -64,9 +66,13 @@ def test_the_example_keeps_every_turn(found, truth):
 
 @pytest.mark.parametrize(
     "options",
-    [{"clr_normalisation": "warp", "clr_threshold": 0.2}, {"clr_rounds": 2, "overlap": True}],
+    [
+        {"clr_normalisation": "warp", "clr_by_gender": True},
+        {"clr_rounds": 2, "overlap": True},
+        {"music_first": False, "segmental_bic": False, "clr_normalisation": "cmvn"},
+    ],
 )
-def test_the_repere_variants(show, truth, options):
+def test_the_papers_variants(show, truth, options):
     assert diarization_errors(truth, BicDiarizer(**options).diarize(show)).rate < 0.03
 
 
@@ -150,6 +156,25 @@ def test_clr_joins_a_speakers_turns_less_readily_if_their_conditions_clash(cepst
         for c in (None, conditions)
     )
     assert clashing < plain
+    apart = cluster_clr(cepstra, turns, threshold=-99, conditions=conditions, strict=True)
+    assert apart[0].speaker != apart[2].speaker
+
+
+def test_clr_joins_a_persons_short_clusters(cepstra, truth):
+    pieces = [(t.speaker, at) for t in truth for at in np.arange(t.start, t.end - 2.5, 5)]
+    turns = cluster_clr(cepstra, [Turn(at, at + 2.5, f"{at}") for _, at in pieces])
+    people = [Turn(at, at + 2.5, person) for person, at in pieces]
+    assert diarization_errors(people, turns).rate < 0.1
+
+
+def test_a_file_is_measured_once_and_its_frames_stay_on_disk(examples, cepstra, found):
+    file, tasks = AudioFile(examples / "newscast.opus"), Counter()
+    with running(progress=lambda task, done, _: tasks.update([task] * (done == 0))):
+        turns = [BicDiarizer(cluster_penalty=penalty).diarize(file) for penalty in (2.2, 4)]
+        stored = BicDiarizer().cepstra(file)
+    assert (turns[0], tasks) == (found, {"Finding speech": 1, "Measuring voices": 1})
+    assert not isinstance(stored, np.ndarray)
+    assert (stored[5990:6010] == cepstra[5990:6010]).all()
 
 
 def test_reducing_gives_up_a_stray_second_before_a_speaker(cepstra, truth):

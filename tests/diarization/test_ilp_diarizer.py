@@ -63,7 +63,7 @@ def test_clusters_join_a_centre_within_the_threshold(least, labels):
 def test_the_threshold_falls_between_one_voice_and_two():
     speech = [Utterance(str(at), "", [steps(at, at + 0.1, seconds=3)]) for at in (0, 0.5, 1)]
     threshold = IlpDiarizer(embedder=Level()).calibrate(speech)["threshold"]
-    assert threshold == pytest.approx(1 - (np.cos(0.1) + np.cos(0.4)) / 2, abs=1e-4)
+    assert threshold == pytest.approx(1 - (np.cos(0.1) + np.cos(0.4)) / 2, abs=0.01)
     with pytest.raises(InputError, match="two people"):
         IlpDiarizer(embedder=Level()).calibrate(speech[:1])
 

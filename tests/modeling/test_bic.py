@@ -90,7 +90,7 @@ def test_clr_equals_its_definition_when_frames_keep_their_gaussians():
         model = ubm.adapt(ubm.statistics(owner), relevance=16)
         return (model.score_samples(frames) - ubm.score_samples(frames)).mean()
 
-    clusters, merged = ClrClusters(ubm, [a, b, c]), np.vstack([a, c])
+    clusters, merged = ClrClusters(ubm, [a.copy, b.copy, c.copy]), np.vstack([a, c])
     one = np.array([1])
     assert -clusters.distances(0, one) == pytest.approx([ratio(a, b) + ratio(b, a)], abs=2e-3)
     clusters.merge(0, 2)

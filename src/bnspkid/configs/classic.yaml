@@ -1,5 +1,6 @@
 # El Khoury, Laurent, Meignier and Petitrenaud, ICASSP 2012. It needs no download.
 # The paper's recogniser is not public: give a transcript, or add `recognizer: whisper`.
+extends: null
 diarizer: bic
 gender: gmm
 scorer: gmm-ubm
@@ -7,5 +8,5 @@ voice_belief: cdf # eq. 6
 sources: [captions, tree] # captions speak only when they are given
 fusion:
   rule: conjunctive # eq. 2, unnormalised
-  min_confidence: 0.2
+  min_confidence: 0.1 # ours: the paper has none, and its Table 1 gives a name at 0.11
   full_claim_seconds: 20 # ours: in eq. 5, a fragment takes the name that its anchor lost to conflict

@@ -1,6 +1,7 @@
 # PERCOL, in Table 1 and section 2.3 of Charlet, Poignant, Bredin, Fredouille and Meignier,
 # "What Makes a Speaker Recognizable in TV Broadcast?". It names by the voice alone.
 # No model is shipped: a recipe trains one as `training` says. "Ours" marks the paper's silences.
+extends: null
 
 # Two stages, with overlapped-speech detection. Ours: BIC, then CLR and Viterbi by turns.
 diarizer: { use: bic, clr_rounds: 2, overlap: true }
@@ -10,6 +11,12 @@ scorer:
   least_seconds: 30
   most_seconds: 150
   several: true # an i-vector for each 2 min 30, the last one 30 s or more. Ours: the best counts
+
+# Each cluster takes its own best-scoring name, so a person who is split in two keeps both parts.
+# The paper normalises no scores: recipes/repere calibrates with no T-norm cohort.
+fusion:
+  exclusive: false
+  min_confidence: 0.5 # ours: the paper's task is open-set, but it gives no rule for strangers
 
 training:
   use: ivector

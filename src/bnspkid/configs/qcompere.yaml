@@ -1,13 +1,21 @@
 # QCOMPERE, in Table 1 and section 2.3 of Charlet, Poignant, Bredin, Fredouille and Meignier,
 # "What Makes a Speaker Recognizable in TV Broadcast?". It names by the voice alone.
 # No model is shipped: a recipe trains one as `training` says. "Ours" marks the paper's silences.
+extends: null
 
-# Multi-stage: BIC, then CLR on warped features within each gender and band. Ours: the threshold.
-diarizer: { use: bic, clr_normalisation: warp, clr_threshold: 0.2 }
+# Multi-stage: BIC, then CLR on warped features within each gender and band. Ours: the threshold,
+# and that a cluster whose gender or band is unclear may join either.
+diarizer: { use: bic, clr_normalisation: warp, clr_by_gender: true, clr_threshold: 0.1 }
 
 scorer:
   use: plda # after Eigen Factor Radial normalisation. Ours: two iterations, two-covariance PLDA
   least_seconds: 30 # one i-vector of all of a person's speech, however long
+
+# Each cluster takes its own best-scoring name, so a person who is split in two keeps both parts.
+# The paper normalises no scores: recipes/repere calibrates with no T-norm cohort.
+fusion:
+  exclusive: false
+  min_confidence: 0.5 # ours: the paper's task is open-set, but it gives no rule for strangers
 
 training:
   use: ivector

@@ -1,6 +1,7 @@
 # SODA, in Table 1 and section 2.3 of Charlet, Poignant, Bredin, Fredouille and Meignier,
 # "What Makes a Speaker Recognizable in TV Broadcast?". It names by the voice alone.
 # No model is shipped: a recipe trains one as `training` says. "Ours" marks the paper's silences.
+extends: null
 
 # I-vector clustering by integer linear programming, after the BIC steps.
 # Ours: it uses the model below, and its threshold is calibrated on the dev set.
@@ -10,6 +11,12 @@ scorer:
   use: plda # after Eigen Factor Radial normalisation. Ours: two iterations, two-covariance PLDA
   least_seconds: 60
   most_seconds: 720 # one i-vector. Ours: of the first 12 min
+
+# Each cluster takes its own best-scoring name, so a person who is split in two keeps both parts.
+# The paper normalises no scores: recipes/repere calibrates with no T-norm cohort.
+fusion:
+  exclusive: false
+  min_confidence: 0.5 # ours: the paper's task is open-set, but it gives no rule for strangers
 
 training:
   use: ivector

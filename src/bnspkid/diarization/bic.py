@@ -7,7 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnspkid.core.timeline import Span, Turn, join_turns
-from bnspkid.diarization.frames import by_speaker, relabel, sections, within
+from bnspkid.diarization.frames import (
+    Frames,
+    by_speaker,
+    frame_range,
+    relabel,
+    seconds_of,
+    sections,
+)
 from bnspkid.diarization.sound import STEP_RATE
 from bnspkid.features.texture import STEP
 from bnspkid.modeling import bic
@@ -21,7 +28,7 @@ _SECTION = 900.0  # seconds clustered at once, which keeps time linear; CLR join
 
 
 def segment_bic(
-    cepstra: NDArray, speech: Sequence[Span], *, penalty: float = 1.5
+    cepstra: Frames, speech: Sequence[Span], *, penalty: float = 1.5
 ) -> tuple[Turn, ...]:
     """Cut speech where the voice changes; each segment gets a label of its own.
 
@@ -44,7 +51,12 @@ def segment_bic(
 
 
 def cluster_bic(
-    cepstra: NDArray, turns: Sequence[Turn], *, penalty: float = 2.2, least: int = 1
+    cepstra: Frames,
+    turns: Sequence[Turn],
+    *,
+    penalty: float = 2.2,
+    least: int = 1,
+    segmental: bool = True,
 ) -> tuple[Turn, ...]:
     """Merge speakers, each one full-covariance Gaussian, while ΔBIC < 0 at λ = `penalty`.
 
@@ -59,23 +71,24 @@ def cluster_bic(
     """
     clustered: list[Turn] = []
     for number, section in enumerate(sections(turns, _SECTION)):
-        heard = by_speaker(turn for turn in section if len(within(cepstra, turn)))
+        heard = by_speaker(turn for turn in section if frame_range(cepstra, turn))
         if heard:
             sets = np.array([_moments(cepstra, own) for own in heard.values()])
-            groups = agglomerate(bic.BicClusters(sets, penalty), least=least)
+            groups = agglomerate(bic.BicClusters(sets, penalty, segmental=segmental), least=least)
             for own, group in zip(heard.values(), groups, strict=True):
                 clustered += relabel(own, {own[0].speaker: f"{number}.{group}"})
     return join_turns(clustered)
 
 
-def _moments(cepstra: NDArray, spans: Sequence[Span]) -> NDArray:
-    return np.sum([bic.moments(within(cepstra, span)[:, :_DIMENSIONS]) for span in spans], axis=0)
+def _moments(cepstra: Frames, spans: Sequence[Span]) -> NDArray:
+    pieces = seconds_of(cepstra, spans, _LONGEST // STEP_RATE)
+    return np.sum([bic.moments(cepstra[piece][:, :_DIMENSIONS]) for piece in pieces], axis=0)
 
 
-def _step_moments(cepstra: NDArray, speech: Sequence[Span]) -> Iterator[tuple[int, NDArray]]:
+def _step_moments(cepstra: Frames, speech: Sequence[Span]) -> Iterator[tuple[int, NDArray]]:
     """Yield the first step of each stretch of speech, and the moments of its steps."""
     for span in speech:
         last = min(round(span.end * STEP_RATE), len(cepstra) // STEP)
         for first in range(max(round(span.start * STEP_RATE), 0), last, _LONGEST):
-            frames = cepstra[first * STEP : min(first + _LONGEST, last) * STEP, :_DIMENSIONS]
+            frames = cepstra[first * STEP : min(first + _LONGEST, last) * STEP][:, :_DIMENSIONS]
             yield first, bic.moments(frames.reshape(-1, STEP, frames.shape[1]))

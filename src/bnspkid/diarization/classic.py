@@ -1,20 +1,18 @@
 """The classic diarizer: the chain of El Khoury et al. (2012, section 4.1) and its variants."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial, reduce
 from itertools import pairwise
 from pathlib import Path
-from typing import Literal
-
-from numpy.typing import NDArray
+from typing import Any, get_args
 
 from bnspkid.core.audio import Recording
 from bnspkid.core.errors import InputError
 from bnspkid.core.timeline import Span, Turn, join_turns
 from bnspkid.diarization.bic import cluster_bic, segment_bic
-from bnspkid.diarization.clr import THRESHOLD, cluster_clr, reduce_speakers
-from bnspkid.diarization.frames import by_speaker, read_cepstra, relabel, sections
+from bnspkid.diarization.clr import Normalisation, cluster_clr, reduce_speakers
+from bnspkid.diarization.frames import Frames, by_speaker, once, relabel, sections, stored_cepstra
 from bnspkid.diarization.gender import GENDER, GmmGenderDetector
 from bnspkid.diarization.overlap import (
     OVERLAP,
@@ -46,9 +44,12 @@ class BicDiarizer:
     segment_penalty: float = 1.5  # BIC's λ
     cluster_penalty: float = 2.2  # BIC's λ
     viterbi_penalty: float = 60.0  # log-likelihood paid for a change of speaker
-    clr_threshold: float = THRESHOLD
+    clr_threshold: float | None = None  # by default the one that suits the normalisation
     clr_rounds: int = 1
-    clr_normalisation: Literal["cmvn", "warp"] = "cmvn"
+    clr_normalisation: Normalisation = "show"
+    clr_by_gender: bool = False  # never join clusters of clearly different gender or band
+    segmental_bic: bool = True  # each cluster pays by its own length, not by the pair's
+    music_first: bool = True  # remove music and silence before BIC, not after Viterbi decoding
     overlap: bool = False
     features: Cepstra | None = None  # by default the UBM's own
     ubm: Path = UBM
@@ -60,44 +61,53 @@ class BicDiarizer:
         for option in ("segment_penalty", "cluster_penalty", "viterbi_penalty", "clr_rounds"):
             if not getattr(self, option) >= 0:
                 raise InputError(f"bic: {option} must be zero or more")
-        if self.clr_normalisation not in ("cmvn", "warp"):
-            raise InputError("bic: clr_normalisation must be cmvn or warp")
+        if self.clr_normalisation not in get_args(Normalisation):
+            raise InputError("bic: clr_normalisation must be show, cmvn or warp")
 
     @cached_property
     def _background(self) -> Background:
-        loaded = Background.load(self.ubm, self.features)
-        return replace(
-            loaded, features=replace(loaded.features, normalisation=self.clr_normalisation)
-        )
+        return Background.load(self.ubm, self.features)
 
     def diarize(self, recording: Recording, *, speakers: int | None = None) -> Sequence[Turn]:
         """Return turns; there are `speakers` speakers if the speech has that many segments."""
         if speakers is not None and speakers < 1:
             raise InputError(f"the number of speakers must be 1 or more, not {speakers}")
-        speech = detect_speech(recording, model=self.sound_model)
+        speech = _detected(detect_speech, recording, self.sound_model)
         if not speech:
             return ()
-        cepstra = read_cepstra(recording, self._background.features)
-        overlaps = detect_overlap(recording, model=self.overlap_model) if self.overlap else []
-        segments = segment_bic(cepstra, speech, penalty=self.segment_penalty)
-        turns = self._cluster(recording, cepstra, segments, overlaps, 1)
+        cepstra = self.cepstra(recording)
+        overlaps = _detected(detect_overlap, recording, self.overlap_model) if self.overlap else []
+        searched = speech if self.music_first else [Span(0, recording.duration)]
+        segments = segment_bic(cepstra, searched, penalty=self.segment_penalty)
+        turns = self._cluster(recording, cepstra, segments, speech, overlaps, 1)
         if speakers and _count(turns) < speakers:
             if _count(segments) < speakers:
-                segments = segment_bic(cepstra, speech, penalty=0.0)
-            turns = self._cluster(recording, cepstra, segments, overlaps, speakers)
+                segments = segment_bic(cepstra, searched, penalty=0.0)
+            turns = self._cluster(recording, cepstra, segments, speech, overlaps, speakers)
         if speakers and _count(turns) > speakers:
-            turns = reduce_speakers(
-                cepstra, turns, speakers, background=self._background, threshold=self.clr_threshold
-            )
+            turns = reduce_speakers(cepstra, turns, speakers, **self._clr)
             turns = self._decode(cepstra, turns, speech, speakers)
         numbers = {label: f"speaker#{n}" for n, label in enumerate(by_speaker(turns), 1)}
         return add_second_speakers(_bridge_pauses(relabel(turns, numbers)), overlaps)
 
+    def cepstra(self, recording: Recording) -> Frames:
+        """Return the frames that every step reads. They are computed once for an open file."""
+        return stored_cepstra(recording, self._background.features)
+
+    @property
+    def _clr(self) -> dict[str, Any]:
+        return {
+            "background": self._background,
+            "normalisation": self.clr_normalisation,
+            "threshold": self.clr_threshold,
+        }
+
     def _cluster(
         self,
         recording: Recording,
-        cepstra: NDArray,
+        cepstra: Frames,
         segments: Sequence[Turn],
+        speech: Sequence[Span],
         overlaps: Sequence[Span],
         least: int,
     ) -> Sequence[Turn]:
@@ -107,34 +117,44 @@ class BicDiarizer:
             return without_overlap(turns, overlaps) or turns
 
         turns: Sequence[Turn]
-        turns = cluster_bic(cepstra, alone(segments), penalty=self.cluster_penalty, least=least)
-        turns = self._decode(cepstra, turns, segments, least)
+        turns = cluster_bic(
+            cepstra,
+            alone(segments),
+            penalty=self.cluster_penalty,
+            least=least,
+            segmental=self.segmental_bic,
+        )
+        turns = self._decode(cepstra, turns, speech, least)
         for _ in range(self.clr_rounds):
             turns = self._join_by_clr(recording, cepstra, alone(turns), least)
-            turns = self._decode(cepstra, turns, segments, least)
+            turns = self._decode(cepstra, turns, speech, least)
         return turns
 
     def _join_by_clr(
-        self, recording: Recording, cepstra: NDArray, turns: Sequence[Turn], least: int
+        self, recording: Recording, cepstra: Frames, turns: Sequence[Turn], least: int
     ) -> Sequence[Turn]:
-        """Cluster each hour and then the whole, which keeps the speakers compared at once few."""
+        """Cluster each hour, then join it to those before, so that few clusters are held."""
         join = partial(
             cluster_clr,
             cepstra,
-            background=self._background,
-            threshold=self.clr_threshold,
+            **self._clr,
+            strict=self.clr_by_gender,
             conditions=GmmGenderDetector(model=self.gender_model).conditions(recording, turns),
             least=least,
         )
-        hours = [join(section) for section in sections(turns, 3600)]
-        return hours[0] if len(hours) == 1 else join([turn for hour in hours for turn in hour])
+        hours = (join(section) for section in sections(turns, 3600))
+        return reduce(lambda before, hour: join([*before, *hour]), hours) if turns else turns
 
     def _decode(
-        self, cepstra: NDArray, turns: Sequence[Turn], speech: Sequence[Span], least: int
+        self, cepstra: Frames, turns: Sequence[Turn], speech: Sequence[Span], least: int
     ) -> Sequence[Turn]:
         """Resegment the speech, unless that leaves too few speakers."""
         decoded = resegment(cepstra, turns, speech=speech, penalty=self.viterbi_penalty)
         return decoded if _count(decoded) >= min(least, _count(turns)) else turns
+
+
+def _detected(detect: Callable[..., list[Span]], recording: Recording, model: Path) -> list[Span]:
+    return once(recording, (detect, model), lambda: detect(recording, model=model))
 
 
 def _count(turns: Sequence[Turn]) -> int:

@@ -1,18 +1,28 @@
 """The frames that every step of the classic chain reads, and their link to turns."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bnspkid.core.audio import Recording
 from bnspkid.core.timeline import Span, Turn, join_turns
-from bnspkid.diarization.sound import by_blocks
+from bnspkid.diarization.sound import block_rows, by_blocks
 from bnspkid.features.frontend import Cepstra
 from bnspkid.features.spectrum import FRAME_RATE
+from bnspkid.formats.audio import AudioFile
+from bnspkid.storage.rows import StoredRows
+
+T = TypeVar("T")
+
+Frames = NDArray | StoredRows  # read only by slices of rows
+
+_known: WeakKeyDictionary[AudioFile, dict[Hashable, Any]] = WeakKeyDictionary()
 
 
 def read_cepstra(recording: Recording, features: Cepstra | None = None) -> NDArray:
@@ -25,10 +35,33 @@ def read_cepstra(recording: Recording, features: Cepstra | None = None) -> NDArr
     return by_blocks((features or Cepstra()).static, recording, FRAME_RATE, "Measuring voices")
 
 
-def within(cepstra: NDArray, span: Span) -> NDArray:
-    """Return the frames of one span."""
+def stored_cepstra(recording: Recording, features: Cepstra) -> Frames:
+    """Do as `read_cepstra` does, into a scratch file: an hour would take 29 MB of memory."""
+    blocks = block_rows(features.static, recording, FRAME_RATE, "Measuring voices")
+    return once(recording, replace(features, normalisation="none"), lambda: StoredRows(blocks))
+
+
+def once(recording: Recording, key: Hashable, compute: Callable[[], T]) -> T:
+    """Keep a value for as long as its file is open, so that variants of a diarizer share it.
+
+    Samples in memory may be changed by their owner, so nothing is kept of them.
+    """
+    known = _known.setdefault(recording, {}) if isinstance(recording, AudioFile) else {}
+    if key not in known:
+        known[key] = compute()
+    return known[key]
+
+
+def frame_range(cepstra: Frames, span: Span) -> range:
+    """Return the numbers of a span's frames."""
     first, last = (max(round(time * FRAME_RATE), 0) for time in (span.start, span.end))
-    return cepstra[first:last]
+    return range(len(cepstra))[first:last]
+
+
+def seconds_of(cepstra: Frames, spans: Iterable[Span], length: int = 1) -> list[slice]:
+    """Cut the spans' frames into pieces of at most `length` seconds."""
+    parts, step = (frame_range(cepstra, span) for span in spans), length * FRAME_RATE
+    return [slice(at, min(at + step, part.stop)) for part in parts for at in part[::step]]
 
 
 def by_speaker(turns: Iterable[Turn]) -> dict[str, list[Turn]]:
@@ -39,15 +72,12 @@ def by_speaker(turns: Iterable[Turn]) -> dict[str, list[Turn]]:
     return dict(groups)
 
 
-def gather(cepstra: NDArray, spans: Sequence[Span], *, seconds: int) -> NDArray:
+def gather(cepstra: Frames, spans: Sequence[Span], *, seconds: int) -> NDArray:
     """Put the spans' frames end to end; of more than `seconds`, keep seconds spread evenly."""
-    parts = (within(cepstra, span) for span in spans)
-    pieces = [
-        part[at : at + FRAME_RATE] for part in parts for at in range(0, len(part), FRAME_RATE)
-    ]
+    pieces = seconds_of(cepstra, spans)
     if len(pieces) > seconds:
         pieces = [pieces[at * len(pieces) // seconds] for at in range(seconds)]
-    return np.concatenate([cepstra[:0], *pieces])
+    return np.concatenate([cepstra[piece] for piece in [slice(0), *pieces]])
 
 
 def relabel(turns: Iterable[Turn], labels: Mapping[str, object]) -> tuple[Turn, ...]:

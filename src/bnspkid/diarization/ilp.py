@@ -10,7 +10,8 @@ from bnspkid.core.audio import Audio, Recording, Utterance, join
 from bnspkid.core.errors import InputError, ModelError
 from bnspkid.core.runtime import track
 from bnspkid.core.stages import Embedder
-from bnspkid.core.timeline import Turn
+from bnspkid.core.timeline import Span, Turn
+from bnspkid.diarization.bic import cluster_bic, segment_bic
 from bnspkid.diarization.classic import BicDiarizer
 from bnspkid.diarization.clr import reduce_speakers
 from bnspkid.diarization.frames import by_speaker, read_cepstra, relabel
@@ -19,10 +20,12 @@ from bnspkid.modeling.ilp import cluster_ilp
 from bnspkid.modeling.scatter import normalise_length
 
 _HEARD = 120.0  # seconds of each cluster, from its longest turns
-_PIECE = 20.0  # seconds, the most of a calibration piece
+_CALIBRATING = 60.0  # seconds of each utterance
 _LEAST_PIECE = 3.0
 _UTTERANCES = 200  # more would change the threshold little
-_STRANGER_ODDS = 30  # of two clusters of a show being two people, times the cost of joining them
+_CAST = 8  # utterances in a show made for calibration
+_TRIED = 50  # thresholds
+_TIE = 0.005  # of the speech: thresholds whose errors differ by less are as good
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +62,7 @@ class IlpDiarizer:
         if len(by_speaker(turns)) < least:
             return bic.diarize(recording, speakers=speakers)
         turns = self.cluster(recording, turns, self.calibration["threshold"], least=least)
-        cepstra = read_cepstra(recording)
+        cepstra = bic.cepstra(recording)
         if speakers and len(by_speaker(turns)) > speakers:
             turns = reduce_speakers(cepstra, turns, speakers)
         if len(by_speaker(decoded := resegment(cepstra, turns))) >= least:
@@ -81,25 +84,37 @@ class IlpDiarizer:
         return relabel(turns, {old: labels[at] for old, at in zip(labels, centres, strict=True)})
 
     def calibrate(self, speech: Sequence[Utterance]) -> dict[str, float]:
-        """Find the δ that best parts two ends of one utterance from two people's speech."""
+        """Find the δ that gives the least speech to the wrong person, in shows made of `speech`.
+
+        Each utterance is first cut into BIC clusters, as `diarize` would find it. Most last a few
+        seconds, and lie much farther apart than two long pieces of one voice do.
+        """
         usable = [utterance for utterance in speech if utterance.duration >= 2 * _LEAST_PIECE]
         usable = usable[:: -(-len(usable) // _UTTERANCES) or 1]
-        people = np.array([utterance.speaker for utterance in usable]).repeat(2)
-        if len(set(people)) < 2:
+        if len({utterance.speaker for utterance in usable}) < 2:
             raise InputError(
                 f"calibration needs two people or more with {2 * _LEAST_PIECE:.0f} s of speech in "
                 "one recording, better twenty: add more voices"
             )
-        distances = self._distances(end for utterance in usable for end in _ends(utterance))
-        same = np.sort(distances.diagonal(1)[::2])
-        other = np.sort(distances[people[:, None] != people])
-        points = np.unique(np.concatenate([same, other]))
-        cuts = (points[1:] + points[:-1]) / 2
-        if not len(cuts):
+        count = max(len(usable) // _CAST, 1)
+        shows = [self._show(usable[at::count]) for at in track(range(count), "Calibrating")]
+        farthest = np.median(
+            np.concatenate([apart[seconds @ seconds.T == 0] for apart, seconds in shows])
+        )
+        if not farthest > 1e-6:
             raise ModelError("the voice model does not tell these people apart")
-        split = 1 - np.searchsorted(same, cuts) / len(same)
-        joined = np.searchsorted(other, cuts) / len(other)
-        return {"threshold": float(cuts[np.argmin(split + _STRANGER_ODDS * joined)])}
+        tried = np.linspace(0, farthest, _TRIED)
+        errors = np.sum([list(_confusions(*show, tried)) for show in shows], axis=0)
+        best = tried[errors <= errors.min() + _TIE * sum(seconds.sum() for _, seconds in shows)]
+        return {"threshold": float(np.median(best))}
+
+    def _show(self, speech: Sequence[Utterance]) -> tuple[NDArray, NDArray]:
+        """Return the distances between clusters, and their (clusters, people) seconds."""
+        pieces = [(each.speaker, piece) for each in speech for piece in _bic_clusters(each)]
+        people = np.array([person for person, _ in pieces])
+        seconds = np.array([[piece.duration] for _, piece in pieces])
+        distances = self._distances(piece for _, piece in pieces)
+        return distances, seconds * (people[:, None] == np.unique(people))
 
     def _distances(self, speech: Iterator[Audio]) -> NDArray:
         vectors = normalise_length(np.array([self.embedder.embed([piece])[0] for piece in speech]))
@@ -115,7 +130,23 @@ def _longest(recording: Recording, turns: Sequence[Turn]) -> Audio:
     return join(pieces)
 
 
-def _ends(utterance: Utterance) -> tuple[Audio, Audio]:
-    whole = join(utterance.speech)
-    seconds = min(whole.duration / 2, _PIECE)
-    return whole.crop(0, seconds), whole.crop(whole.duration - seconds, whole.duration)
+def _bic_clusters(utterance: Utterance) -> list[Audio]:
+    """Cut one person's speech as the first steps would; if they leave it whole, in two."""
+    sound = join(utterance.speech).crop(0, _CALIBRATING)
+    cepstra, whole = read_cepstra(sound), Span(0, sound.duration)
+    clusters = by_speaker(cluster_bic(cepstra, segment_bic(cepstra, [whole])))
+    if len(clusters) < 2:
+        return [sound.crop(0, whole.end / 2), sound.crop(whole.end / 2, whole.end)]
+    return [_longest(sound, turns) for turns in clusters.values()]
+
+
+def _confusions(distances: NDArray, seconds: NDArray, thresholds: NDArray) -> Iterator[float]:
+    """Yield the seconds that go to the wrong person at each of the rising thresholds."""
+    from scipy.optimize import linear_sum_assignment
+
+    shared, people = seconds, seconds.shape[1]
+    for threshold in thresholds:
+        if len(shared) > people / 2:  # with fewer, it only gets worse, and the solver slow
+            centres = cluster_ilp(distances, threshold)
+            shared = (np.unique(centres)[:, None] == centres) @ seconds
+        yield shared.sum() - shared[linear_sum_assignment(shared, maximize=True)].sum()

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnspkid.core.timeline import Span, Turn
-from bnspkid.diarization.frames import by_speaker, gather
+from bnspkid.diarization.frames import Frames, by_speaker, gather
 from bnspkid.diarization.sound import STEP_RATE
 from bnspkid.features.texture import STEP
 from bnspkid.modeling.gmm import GMM
@@ -26,7 +26,7 @@ _PAUSE = 0.5  # share of the penalty that a change costs in a pause
 
 
 def resegment(
-    cepstra: NDArray,
+    cepstra: Frames,
     turns: Sequence[Turn],
     *,
     speech: Sequence[Span] | None = None,
@@ -78,7 +78,7 @@ def _present(labels: NDArray) -> list[int]:
     return np.unique(labels[labels >= 0]).tolist()
 
 
-def _train(cepstra: NDArray, speakers: Mapping[int, Sequence[Turn]]) -> dict[int, GMM]:
+def _train(cepstra: Frames, speakers: Mapping[int, Sequence[Turn]]) -> dict[int, GMM]:
     """Adapt one mixture of the whole show to each speaker, so that few frames cannot overfit."""
     turns = sorted(turn for own in speakers.values() for turn in own)
     common = GMM(_COMPONENTS, iterations=0).fit(gather(cepstra, turns, seconds=5 * _HEARD))
@@ -95,9 +95,10 @@ def _train(cepstra: NDArray, speakers: Mapping[int, Sequence[Turn]]) -> dict[int
 
 
 def _decode(
-    cepstra: NDArray, steps: NDArray, mixtures: Mapping[int, GMM], penalty: float
+    cepstra: Frames, steps: NDArray, mixtures: Mapping[int, GMM], penalty: float
 ) -> NDArray:
-    frames = cepstra[(steps[:, None] * STEP + np.arange(0, STEP, _STRIDE)).ravel()]
+    block = cepstra[steps[0] * STEP : (steps[-1] + 1) * STEP]
+    frames = block[((steps - steps[0])[:, None] * STEP + np.arange(0, STEP, _STRIDE)).ravel()]
     # Pooled, the mixtures are scored in one product; a speaker's posterior is their share of it.
     posteriors = GMM.concatenate(list(mixtures.values())).predict_proba(frames)
     shares = posteriors.reshape(-1, _COMPONENTS) @ np.ones(_COMPONENTS, np.float32)

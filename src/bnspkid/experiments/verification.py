@@ -22,6 +22,7 @@ from bnspkid.modeling.pairs import by_blocks, groups
 from bnspkid.pipeline.api import computing, configured
 from bnspkid.pipeline.config import ConfigLike
 from bnspkid.pipeline.material import File
+from bnspkid.pipeline.runner import step_key
 from bnspkid.pipeline.stage import Stage
 from bnspkid.pipeline.stages import Stages
 from bnspkid.storage.cache import cached_arrays, remembered_digest
@@ -123,7 +124,8 @@ class _Sounds:
     """The recordings of a list, and the cache of what one scorer makes of them."""
 
     def __init__(self, stage: Stage, clips: Sequence[Sequence[Clip]]) -> None:
-        self._stage, self._clips, self._maker = stage, clips, stage.key
+        self._stage, self._clips = stage, clips
+        self._maker = stage.key and step_key(verify_with, stage.key, runtime().device)
         self._open = lru_cache(2 * runtime().threads)(AudioFile)  # segments share their file
         self._digest = lru_cache(None)(remembered_digest)
 
@@ -167,4 +169,4 @@ class _Sounds:
 
     def _key(self, at: int, *inputs: object) -> str | None:
         contents = [(self._digest(clip.path), clip.span) for clip in self._clips[at]]
-        return self._maker and digest(self._maker, runtime().device, contents, inputs)
+        return self._maker and digest(self._maker, contents, inputs)

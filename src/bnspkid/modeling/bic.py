@@ -78,11 +78,13 @@ class BicClusters:
     """Clusters for `agglomerate`, each one Gaussian, at a distance of segmental ΔBIC.
 
     Each Gaussian pays for its parameters by the log of its own frames (Stafylakis et al. 2010).
-    By the log of the pair's, as in `delta_bic`, a long cluster would swallow any short turn.
+    By the log of the pair's, as in `delta_bic`, a long cluster would swallow any short turn;
+    that is the usual criterion, which `segmental=False` gives.
     """
 
-    def __init__(self, sets: NDArray, penalty: float) -> None:
+    def __init__(self, sets: NDArray, penalty: float, *, segmental: bool = True) -> None:
         self._sets, self._costs, self._penalty = sets.copy(), cost(sets), penalty
+        self._segmental = segmental
 
     def __len__(self) -> int:
         return len(self._sets)
@@ -90,7 +92,9 @@ class BicClusters:
     def distances(self, one: int, others: NDArray) -> NDArray:
         both = self._sets[one] + self._sets[others]
         gain = cost(both) - self._costs[one] - self._costs[others]
-        counts = self._sets[one, 0, 0] * self._sets[others, 0, 0] / both[:, 0, 0]
+        counts = both[:, 0, 0]
+        if self._segmental:
+            counts = self._sets[one, 0, 0] * self._sets[others, 0, 0] / counts
         return gain - self._penalty * parameters(both) / 2 * np.log(counts)
 
     def merge(self, into: int, other: int) -> None:

@@ -14,9 +14,9 @@ from bnspkid.modeling.scatter import normalise_length
 from bnspkid.pipeline.api import computing, configured
 from bnspkid.pipeline.config import ConfigLike
 from bnspkid.pipeline.material import Material, Sound, open_recording
+from bnspkid.pipeline.runner import Runner
 from bnspkid.pipeline.stage import Stage
 from bnspkid.pipeline.stages import Stages
-from bnspkid.storage.cache import cached_arrays
 from bnspkid.voice import scoring
 
 _BLOCK = 600.0  # seconds held in memory
@@ -67,4 +67,4 @@ def _vector(embedder: Stage, sound: Sound) -> NDArray:
             total += vector * block.duration * bool(block.samples.any())
         return {"vector": normalise_length(total)}
 
-    return cached_arrays(Material("", recording).key(embedder.key, "embed"), compute)["vector"]
+    return Runner(Material("", recording)).arrays(embedder, compute)["vector"]
