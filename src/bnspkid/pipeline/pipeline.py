@@ -97,7 +97,8 @@ class Pipeline:
         layers = self._add_voices(run, layers)
         layers = sources.sifted(layers)
         if self.keep_names:
-            layers = sources.with_kept_names(layers, material.stored and layers_of(material.stored))
+            earlier = layers_of(material.stored) if material.stored else Layers()
+            layers = sources.with_kept_names(layers, earlier)
         return self._signed(replace(show, language=language), run, used), layers
 
     def diarize(self, material: Material) -> Result:

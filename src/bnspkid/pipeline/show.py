@@ -164,7 +164,7 @@ class Show:
             by,
             span=self._span(start, end),
             speaker=self._spans(speaker),
-            to=self._spans(taker and taker.label),
+            to=self._spans(taker.label if taker else None),
             text="" if to is None or is_anonymous(to) else _written(to),
         )
 

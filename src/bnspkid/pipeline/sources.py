@@ -96,7 +96,7 @@ def sifted(layers: Layers) -> Layers:
     return replace(layers, evidence=evidence, directory=directory.about(texts))
 
 
-def with_kept_names(layers: Layers, earlier: Layers | None) -> Layers:
+def with_kept_names(layers: Layers, earlier: Layers) -> Layers:
     """Take the real names among an input's labels as certain.
 
     The speakers whom a stored show named keep the evidence that named them, and so their
@@ -107,7 +107,6 @@ def with_kept_names(layers: Layers, earlier: Layers | None) -> Layers:
         for id_, label in layers.labels.items()
         if (name := name_in(label))
     ]
-    earlier = earlier or Layers()
     named = {id_ for speaker in earlier.decision if speaker.name for id_ in speaker.ids}
     kept = [piece for piece in earlier.evidence if piece.speaker in named]
     kept += [piece for piece in layers.evidence if piece.speaker not in named]
