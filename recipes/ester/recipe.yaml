@@ -3,7 +3,6 @@
 vars:
   ester: null # the folder of ELRA's ESTER 1 release
   ester_annotations: null # the MDTM, UEM and list files of pyannote.db.ester
-  voice_model: campplus # of the default pipeline's row
 
 corpus:
   train: {use: ester, root: "${ester}", annotations: "${ester_annotations}", subset: ester1.trn}
@@ -29,7 +28,17 @@ systems:
     sources: [{use: tree, model: "${models.tree}"}]
   transcript: {extends: transcript+gmm, scorer: null}
   gmm: {extends: transcript+gmm, sources: []}
-  default: {extends: default, voice_model: "${voice_model}", calibrate: false}
+  as-published: # transcript+gmm with none of the departures that `classic` makes
+    extends: transcript+gmm
+    diarizer:
+      music_first: false
+      segmental_bic: false
+      cluster_penalty: 3 # the paper gives none; this one suits the usual criterion
+      clr_normalisation: cmvn
+      clr_by_gender: true
+    sources: [{use: tree, model: "${models.tree}", min_mass: 0}]
+    fusion: {min_confidence: 0, full_claim_seconds: 0}
+  default: {extends: default, calibrate: false}
 
 conditions:
   reference: {turns: reference, words: reference}
@@ -42,26 +51,30 @@ reports:
     paper: {train: [76, 7416, 11292], dev: [30, 2931, 4533], test: [10, 1082, 1541]}
   ester-table-3:
     use: errors
-    systems: [transcript, gmm, transcript+gmm, default]
+    systems: [transcript, gmm, transcript+gmm, as-published, default]
     paper: # Sub, Del, Ins, Err
       reference:
         transcript: [3.57, 6.29, 0.20, 10.06]
         gmm: [1.82, 58.05, 2.20, 62.07]
         transcript+gmm: [1.31, 0.94, 2.40, 4.65]
+        as-published: [1.31, 0.94, 2.40, 4.65]
       automatic:
         transcript: [14.25, 25.69, 1.24, 41.17]
         gmm: [2.67, 57.15, 3.13, 62.95]
         transcript+gmm: [13.85, 14.69, 4.17, 32.72]
+        as-published: [13.85, 14.69, 4.17, 32.72]
   ester-table-4:
     use: errors
     enrolled_only: true
-    systems: [transcript, gmm, transcript+gmm, default]
+    systems: [transcript, gmm, transcript+gmm, as-published, default]
     paper:
       reference:
         transcript: [1.86, 6.47, 1.06, 9.39]
         gmm: [0.50, 8.94, 3.86, 13.31]
         transcript+gmm: [0.26, 0.88, 2.83, 3.98]
+        as-published: [0.26, 0.88, 2.83, 3.98]
       automatic:
         transcript: [3.62, 13.14, 4.82, 21.58]
         gmm: [1.17, 8.22, 4.97, 14.36]
         transcript+gmm: [2.44, 2.92, 8.65, 14.01]
+        as-published: [2.44, 2.92, 8.65, 14.01]

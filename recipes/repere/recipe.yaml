@@ -11,12 +11,11 @@ corpus:
 
 gallery: {from: train, least_seconds: 30} # each system then applies its own rule of Table 1
 
-calibration: {data: dev, cohort: train, cohort_size: 40}
-
 systems: # each config's `training` section trains its voice model on the set `train`
-  percol: {extends: percol}
-  qcompere: {extends: qcompere}
-  soda: {extends: soda}
+  # The paper has no T-norm, so there is no cohort. Ours: the bar for strangers is fitted on `dev`.
+  percol: {extends: percol, calibrate: {cohort: null}}
+  qcompere: {extends: qcompere, calibrate: {cohort: null}}
+  soda: {extends: soda, calibrate: {cohort: null}}
 
 conditions:
   reference: {turns: reference, words: reference}

@@ -1,13 +1,11 @@
 # yaml-language-server: $schema=../schema.json
 # The configs as they ship, with their own models and thresholds, on the simulated replay corpus.
 extends: corpus.yaml
-vars:
-  voice_model: campplus
 
 corpus: {train: null, text: null}
 
 systems:
-  default: {voice_model: "${voice_model}", calibrate: false}
+  default: {calibrate: false}
   default-voice: {extends: default, sources: []}
   default-words: {extends: default, scorer: null}
   builtin: {extends: default, voice_model: builtin}

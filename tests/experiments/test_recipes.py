@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from bnspkid import run_recipe
+from bnspkid import load_config, run_recipe
 from bnspkid.experiments.corpora.folder import read_folder
 from bnspkid.experiments.plan import Plan
 from bnspkid.experiments.recipe import load_recipe, model_file
@@ -52,8 +52,13 @@ def test_the_ester_recipe_runs_on_a_tree_like_elras(recipes, parts, tmp_path):
     outcome = run_recipe(recipes / "ester", changes, out=tmp_path / "out", threads=1)
     assert [row["Shows"] for row in table(outcome, "ester-table-2/corpus")] == ["3", "1", "1"]
     assert errors(outcome, "ester-table-3")["reference", "default"] == 0
-    assert errors(outcome, "ester-table-3")["reference", "transcript+gmm"] < 100
-    assert len(errors(outcome, "ester-table-4")) == 8
+    everyone = errors(outcome, "ester-table-3")
+    for system in ("transcript+gmm", "as-published"):
+        assert everyone["reference", system] == 0 < everyone["reference", "transcript"]
+        assert everyone["automatic", system] < 3
+    assert len(errors(outcome, "ester-table-4")) == 10
+    published = load_config(outcome.folder / "systems/as-published.yaml")
+    assert published.fusion["min_confidence"] == published.sources[0]["min_mass"] == 0
     assert "1.31 + 0.94 + 2.40 = 4.65" in outcome.report
 
 
@@ -114,6 +119,9 @@ def test_the_replay_recipe_differs_from_the_papers_only_in_its_corpus(recipes, s
     plan = planned(recipes / "replay/recipe.yaml", shared, tmp_path)
     assert list(plan.reports) == ["ester-table-2", "ester-table-3", "ester-table-4", "repere"]
     assert plan.systems_of(plan.reports["repere"]) == ["percol", "qcompere", "soda"]
+    assert plan.systems["soda"].calibration.cohort is None
+    assert plan.systems["gmm"].calibration.cohort == "train"
+    assert plan.systems["soda"].config.calibrations != plan.systems["gmm"].config.calibrations
     assert {read.name for each in plan.sets.values() for read in each.readers} == {
         "clips",
         "folder",

@@ -1,4 +1,3 @@
-import csv
 import json
 import random
 import shutil
@@ -12,8 +11,11 @@ import toys
 import yaml
 
 import bnspkid
-from bnspkid import InputError, run_recipe
-from bnspkid.experiments.recipe import json_schema
+from bnspkid import InputError, ModelError, run_recipe
+from bnspkid.experiments.plan import Plan
+from bnspkid.experiments.recipe import json_schema, load_recipe
+from bnspkid.features import Cepstra
+from bnspkid.storage.hub import CAMPPLUS
 
 RECIPE = """\
 vars: {data: ./data}
@@ -59,8 +61,7 @@ def run(recipe, tmp_path):
 
 
 def errors(outcome):
-    with (outcome.folder / "reports/main/errors.csv").open() as file:
-        return {row["System"]: float(row["Err"]) for row in csv.DictReader(file)}
+    return outcome.tables["main/errors"].set_index("System")["Err"].to_dict()
 
 
 def test_a_recipe_gives_tables_results_and_what_it_takes_to_repeat_them(run, tmp_path):
@@ -95,6 +96,114 @@ def test_only_what_changed_is_done_again(run, calls, tmp_path):
     toys.write_show(tmp_path / "data/test/d", [("Ann Lee", ""), ("Bob Ray", "")], seed=9)
     assert errors(run()) == {"both": 0, "voice": 25}
     assert calls()["diarize"] == 1
+
+
+def test_a_list_of_values_gives_a_row_each_and_a_curve(run, calls):
+    outcome = run("systems.both.fusion.min_confidence=[0.5, 1]", "systems.voice=null")
+    assert errors(outcome) == {"both (min_confidence=0.5)": 25, "both (min_confidence=1)": 100}
+    assert calls()["diarize"] == 2  # once for each show
+    assert outcome.tables["main/sweeps-err"]["fusion.min_confidence"].tolist() == [0.5, 1]
+    assert (outcome.folder / "reports/main/both-err.png").is_file()
+
+
+def test_the_best_on_dev_alone_is_run_on_test(run):
+    sweep = "systems.voice.sources=[[], [{use: toys.SelfIntroductions, mass: 0.9}]]"
+    outcome = run(sweep, "systems.voice.choose=err")
+    tried = outcome.tables["choices/voice"]
+    assert (tried["Err"].round().tolist(), tried["Chosen"].tolist()[1]) == ([33, 0], "yes")
+    assert errors(outcome) == {"both": 25, "voice": 25}
+    assert sorted(path.name for path in (outcome.folder / "results").iterdir()) == ["both", "voice"]
+    assert bnspkid.load_config(outcome.folder / "systems/voice.yaml").sources[0]["mass"] == 0.9
+    with pytest.raises(InputError, match="test show c is also in the set test"):
+        run(sweep, "systems.voice.choose={data: test}")
+    with pytest.raises(InputError, match="needs a list of values"):
+        run("systems.voice.choose=err")
+
+
+def test_five_bic_penalties_compute_the_features_once(examples, tmp_path, monkeypatch):
+    seconds, static = [], Cepstra.static
+    monkeypatch.setattr(
+        Cepstra, "static", lambda *given: seconds.append(given[1].duration) or static(*given)
+    )
+    diarizer = {"use": "bic", "cluster_penalty": [1.5, 2, 2.5, 3, 30]}
+    recipe = {
+        "corpus": {"test": {"use": "folder", "path": str(examples / "newscast.opus")}},
+        "systems": {"bic": {"extends": None, "diarizer": diarizer}},
+    }
+    (tmp_path / "sweep.yaml").write_text(json.dumps(recipe))
+    outcome = run_recipe(tmp_path / "sweep.yaml", out=tmp_path / "out", threads=1)
+    *sound, merged = outcome.tables["errors/errors"]["DER"]
+    assert (len(sound), max(sound) < 3, merged > 30) == (4, True, True)
+    assert 90 < sum(seconds) < 100  # the show, with a margin around each block
+
+
+def test_a_swept_model_makes_a_variant_of_each_system_that_uses_it(recipe, tmp_path):
+    changes = {
+        "models.ubm": {"use": "ubm", "data": "train", "components": [8, 16]},
+        "systems.voice.scorer": {"use": "gmm-ubm", "model": "${models.ubm}", "top": [1, 5]},
+    }
+    plan = Plan(load_recipe(recipe, changes, tmp_path)[0], tmp_path)
+    assert [call.options["components"] for call in plan.models.values()] == [8, 16]
+    assert len(plan.families["voice"]) == 4
+    scorer = plan.systems["voice (components=16, top=1)"].config.scorer
+    assert (scorer["top"], "components=16" in scorer["model"]) == (1, True)
+
+
+def test_systems_are_compared_with_a_baseline(run):
+    outcome = run("reports.gap={use: comparison, baseline: voice}")
+    (row,) = outcome.tables["gap/comparison"].to_dict("records")
+    assert (row["System"], row["Err gap"], row["DER gap"], row["DER p"]) == ("both", -25, 0, 1)
+    assert row["Err p"] == pytest.approx(0.5, abs=0.02)  # t = 1 on two shows
+
+
+def test_a_recipe_of_trials_needs_no_shows(examples, tmp_path):
+    trials = str(examples / "trials/trials")
+    scorers = {"voice_model": "builtin", "scorer": {"sweep": ["cosine", "gmm-ubm"]}}
+    recipe = {
+        "systems": {"s": scorers},
+        "reports": {"v": {"use": "verification", "trials": trials}},
+    }
+    (tmp_path / "trials.yaml").write_text(json.dumps(recipe))
+    outcome = run_recipe(tmp_path / "trials.yaml", out=tmp_path / "out", threads=1)
+    found = outcome.tables["v/verification"].set_index("System")
+    alone = bnspkid.verify(trials, config="classic").measures()
+    assert found.loc["s (scorer=gmm-ubm)"].tolist() == pytest.approx(list(alone.values()), rel=1e-4)
+    assert found["EER (%)"].max() < 15
+    assert r"EER (\%)" in (outcome.folder / "reports/v/verification.tex").read_text()
+    assert (outcome.folder / "reports/v/det.pdf").is_file()
+    changes = {"systems.s.choose": {"by": "eer", "trials": trials}}
+    with pytest.raises(InputError, match="other trials than the test's"):
+        run_recipe(tmp_path / "trials.yaml", changes, out=tmp_path / "out")
+
+
+@pytest.fixture
+def own_data(examples, tmp_path):
+    recipe = {
+        "corpus": {"test": {"use": "folder", "path": str(examples / "newscast.opus")}},
+        "gallery": str(examples / "voices"),
+        "systems": {"ours": {"sources": []}},
+        "conditions": {"automatic": None, "reference": {"turns": "reference"}},
+    }
+    (tmp_path / "own.yaml").write_text(json.dumps(recipe))
+    return lambda *changes: run_recipe(
+        tmp_path / "own.yaml", changes, out=tmp_path / "out", threads=1
+    )
+
+
+def test_a_recipe_with_only_a_test_set_keeps_the_shipped_thresholds(own_data):
+    outcome = own_data("voice_model=builtin")
+    assert not (outcome.folder / "calibrations").exists()
+    result = bnspkid.Show.load(outcome.folder / "results/ours/reference/newscast.json")
+    assert result.names == ["Helen Marsh", "Daniel Foster"]
+
+
+def test_a_recipe_that_cannot_get_campplus_says_how_to_give_it(own_data, monkeypatch):
+    def refuse(*_, **__):
+        raise ModelError("no network")
+
+    monkeypatch.setattr(type(CAMPPLUS), "fetch", refuse)
+    with pytest.raises(ModelError, match=r"ours needs CAM\+\+.*voice_model=FILE.onnx.*no network"):
+        own_data()
 
 
 def test_a_cluster_gives_the_same_tables(run, recipe, tmp_path):
@@ -158,6 +267,9 @@ def test_a_run_killed_at_random_resumes_to_the_same_tables(
         ("${data}/dev", "${dta}/dev", "line 4: .*did you mean data"),
         ("data: ./data", "data: null", "line 3: .*give data="),
         ("./data", "./nowhere", "nowhere/dev, .*nowhere/test, .*nowhere/train"),
+        ("[toys.SelfIntroductions]", "[contxt]", "line 12: .*did you mean context"),
+        ("toys.Diarizer", "{use: bic, clr_rounds: [1, many]}", "line 11: .*not 'many'"),
+        ("toys.Diarizer", "{sweep: []}", "line 11: .*needs a list of values"),
         ("  voice:", "  ../voice:", "a name may hold"),
     ],
 )

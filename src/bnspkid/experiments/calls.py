@@ -8,6 +8,7 @@ from typing import Any, get_type_hints
 
 from bnspkid.core.names import nearest
 from bnspkid.pipeline.registry import checked_options, parameters
+from bnspkid.pipeline.runner import step_key
 from bnspkid.pipeline.settings import Keys, SettingError
 from bnspkid.pipeline.stage import Stage
 
@@ -39,6 +40,9 @@ REPORTS = {
     "corpus": "reports:describe_corpus",
     "errors": "reports:errors",
     "speakers": "reports:speakers",
+    "comparison": "comparisons:comparison",
+    "verification": "comparisons:verification",
+    "choices": "comparisons:choices",
     "recognizability": "recognizability:recognizability",
 }
 
@@ -87,7 +91,7 @@ class Call:
         return paths_in(self.options)
 
     def content(self, of_path: Callable[[Path], str]) -> Any:
-        """Return the call as plain values, with each file's digest in place of its path."""
+        """Return the call as plain values, with digests in the place of its code and its files."""
 
         def plain(value: Any) -> Any:
             if isinstance(value, list | tuple):
@@ -98,7 +102,9 @@ class Call:
                 return value.key
             return of_path(value) if isinstance(value, Path) else value
 
-        return self.name, {option: plain(value) for option, value in self.options.items()}
+        return step_key(self.function), {
+            option: plain(value) for option, value in self.options.items()
+        }
 
 
 def paths_in(value: Any) -> Iterator[Path]:

@@ -2,30 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from bnspkid.core.errors import InputError
 from bnspkid.core.names import nearest
-from bnspkid.experiments.calls import READERS, REPORTS, TRAINERS, Call, paths_in
+from bnspkid.experiments.calls import READERS, REPORTS, Call, paths_in
 from bnspkid.experiments.recipe import Enrolment, NameList, Recipe, model_file
 from bnspkid.experiments.sets import CorpusSet
-from bnspkid.pipeline.config import Config, find_config, load_config
-from bnspkid.pipeline.settings import Keys, SettingError, merged, read_settings, validated
+from bnspkid.experiments.systems import TRAINING_SET, Lineup
+from bnspkid.pipeline.registry import parameters
+from bnspkid.pipeline.settings import Keys, SettingError
 from bnspkid.pipeline.stages import Stages
 from bnspkid.storage.cache import remembered_digest
 from bnspkid.voice.gallery import read_gallery
 
 _NAME = re.compile(r"\w[\w .+-]*")
-TRAINING_SET = "train"
-
-
-@dataclass(frozen=True)
-class System:
-    config: Config
-    calibrate: bool  # on the recipe's dev set; else it keeps the thresholds that it came with
 
 
 class Plan:
@@ -41,24 +34,36 @@ class Plan:
             )
             for name, readers in recipe.corpus.items()
         }
-        self.models = {n: Call.parse(c, TRAINERS, ("models", n)) for n, c in recipe.models.items()}
-        self.systems = {name: self._system(name) for name in recipe.systems}
+        lineup = Lineup(recipe, out)
+        self.models, self.systems = lineup.models, lineup.systems
+        self.families: dict[str, list[str]] = {name: [] for name in recipe.systems}
+        for name, system in self.systems.items():
+            self.families[system.family].append(name)
+        self.choices = {s.family: s.choice for s in self.systems.values() if s.choice}
         reports = recipe.reports or ({"errors": {"use": "errors"}} if self.systems else {})
         self.reports = {n: Call.parse(c, REPORTS, ("reports", n)) for n, c in reports.items()}
+        if self.choices:
+            self.reports = {"choices": Call.parse({"use": "choices"}, REPORTS, ())} | self.reports
         self._check_references()
         self._check_files()
 
     def systems_of(self, report: Call) -> list[str]:
-        """A report shows the systems that it lists, and every system that no report lists."""
-        if report.name == "corpus":
+        """A report shows the systems that it lists, and every system that no report lists.
+
+        A sweep stands for all its variants, unless one is to be chosen.
+        """
+        if "systems" not in parameters(report.function):
             return []
         listed = {
             name for each in self.reports.values() for name in each.options.get("systems", ())
         }
-        own = [name for name in report.options.get("systems", self.systems) if name in self.systems]
-        return list(dict.fromkeys([*own, *(name for name in self.systems if name not in listed)]))
+        own = [n for n in report.options.get("systems", self.families) if n in self.families]
+        families = dict.fromkeys([*own, *(name for name in self.families if name not in listed)])
+        return [n for f in families for n in ([f] if f in self.choices else self.families[f])]
 
     def conditions_of(self, report: Call) -> list[str]:
+        if "conditions" not in parameters(report.function):
+            return []
         return list(report.options.get("conditions", self.recipe.conditions))
 
     def runs(self) -> list[tuple[str, str]]:
@@ -90,47 +95,6 @@ class Plan:
             if uri := marks.get(remembered_digest(clip)):
                 raise InputError(f"{clip}: is the test show {uri}; enrol from other recordings")
 
-    def _system(self, name: str) -> System:
-        keys = ("systems", name)
-        settings = self._inherited(name, ())
-        calibrate = settings.pop("calibrate", True)
-        if settings.get("voice_model") == "auto":  # a recipe never substitutes a model
-            settings["voice_model"] = "campplus"
-        config = validated(Config, settings, keys)
-        if config.training and config.voice_model is None:
-            trainer = self._trainer_of(name)
-            spec = {"data": TRAINING_SET, **config.training}
-            self.models[trainer] = Call.parse(spec, TRAINERS, (*keys, "training"))
-            config = load_config(
-                config, voice_model={"use": spec["use"], "model": model_file(self.out, trainer)}
-            )
-        if calibrate:
-            config = load_config(config, calibrations=self.out / "calibrations")
-        try:
-            Stages(config)
-        except SettingError as error:
-            raise SettingError((*keys, *error.keys), error.problem) from None
-        return System(config, bool(calibrate))
-
-    def _trainer_of(self, name: str) -> str:
-        """Name the first system that trains the same model, so that it is trained once."""
-        training = self._inherited(name, ()).get("training")
-        first = next(
-            n for n in self.recipe.systems if self._inherited(n, ()).get("training") == training
-        )
-        return f"systems/{first}"
-
-    def _inherited(self, name: str, above: Sequence[str]) -> dict[str, Any]:
-        """Merge a system over the system or config that it extends: by default, `default`."""
-        own = dict(self.recipe.systems[name])
-        parent = str(own.pop("extends", "default"))
-        if parent in self.recipe.systems and parent not in (name, *above):
-            return merged(self._inherited(parent, (*above, name)), own)
-        try:
-            return merged(read_settings(find_config(parent, Path()), find_config)[0], own)
-        except InputError as error:
-            raise SettingError(("systems", name, "extends"), str(error)) from None
-
     def _learning_sets(self) -> Iterator[tuple[Keys, str]]:
         """Yield each set that something learns from, with the setting that names it."""
         recipe = self.recipe
@@ -140,24 +104,36 @@ class Plan:
             yield ("gallery", "from"), recipe.gallery.source
         if self.systems and TRAINING_SET in self.sets:  # plug-ins are fitted on it
             yield ("corpus",), TRAINING_SET
-        if any(system.calibrate for system in self.systems.values()):
-            yield ("calibration", "data"), recipe.calibration.data
-            if recipe.calibration.cohort:
-                yield ("calibration", "cohort"), recipe.calibration.cohort
+        for system in self.systems.values():
+            if rule := system.calibration:
+                keys = ("calibration",) if recipe.calibration else ("systems", system.family)
+                yield from (((*keys, k), v) for k, v in dict(rule).items() if isinstance(v, str))
+            if system.choice and system.choice.by != "eer":
+                yield ("systems", system.family, "choose"), system.choice.data
 
     def _check_references(self) -> None:
         recipe = self.recipe
         wanted: list[tuple[Keys, str, Mapping[str, Any], str]] = [
             (keys, name, self.sets, "set") for keys, name in self._learning_sets()
         ]
-        if self.systems:
+        for name, choice in self.choices.items():
+            if (choice.by == "eer") != bool(choice.trials):
+                raise SettingError(
+                    ("systems", name, "choose"), "`by: eer` and `trials` go together"
+                )
+            tested = (report.options.get("trials") for report in self.reports.values())
+            if choice.trials and choice.trials.absolute() in tested:
+                raise SettingError(
+                    ("systems", name, "choose"), "choose on other trials than the test's"
+                )
+        if self.runs():
             wanted.append((("test",), recipe.test, self.sets, "set"))
         if isinstance(recipe.names, NameList):
             wanted += [(("names", "from"), name, self.sets, "set") for name in recipe.names.sources]
         kinds: dict[str, Mapping[str, Any]] = {
             "set": self.sets,
             "condition": recipe.conditions,
-            "system": self.systems,
+            "system": self.families,
         }
         for report, call in self.reports.items():
             for kind, known in kinds.items():
@@ -175,6 +151,7 @@ class Plan:
         ]
         paths = [path for call in calls for path in call.paths()]
         paths += paths_in([self.recipe.gallery, self.recipe.names])
+        paths += paths_in([dict(choice) for choice in self.choices.values()])
         paths += paths_in([Stages(system.config).named() for system in self.systems.values()])
         made = {model_file(self.out, name) for name in self.models}
         if missing := sorted({str(p) for p in paths if p not in made and not p.exists()}):

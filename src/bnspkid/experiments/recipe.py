@@ -49,6 +49,15 @@ class Calibrating(_Section):
     cohort_size: int = Field(default=40, ge=2)
 
 
+class Choice(_Section):
+    """How the best variant of a sweep is chosen: by Err or DER on a set, or by EER on trials."""
+
+    by: Literal["err", "der", "eer"] = "err"
+    data: str = "dev"
+    trials: Path | None = None
+    audio: list[Path] | Path | None = None
+
+
 class Condition(_Section):
     """What a system is given. `automatic` is the corpus's own automatic output, or the system's."""
 
@@ -68,7 +77,8 @@ class Recipe(_Section):
     gallery: Path | Enrolment | None = None
     names: Path | NameList | None = None
     models: dict[str, Call] = Field({}, description="trainers; ${models.NAME} is the file")
-    calibration: Calibrating = Calibrating()
+    voice_model: str = Field("campplus", description="of the systems that leave theirs as auto")
+    calibration: Calibrating | None = Field(None, description="by default on `dev`, if it exists")
     systems: dict[str, dict[str, Any]] = Field({}, description="configs; one may extend another")
     conditions: dict[str, Condition] = {"automatic": Condition()}
     reports: dict[str, Call] = {}
@@ -122,7 +132,13 @@ def json_schema() -> dict[str, Any]:
     schema = Recipe.model_json_schema()
     system = Config.model_json_schema()
     del system["properties"]["files"], schema["properties"]["dropped"]
-    system["properties"] |= {"extends": {"type": "string"}, "calibrate": {"type": "boolean"}}
+    for key in ("voice_belief", "calibrations"):  # which may be swept
+        system["properties"][key] = {"anyOf": [system["properties"][key], {"type": "array"}]}
+    system["properties"] |= {
+        "extends": {"type": ["string", "null"]},
+        "calibrate": {"type": ["boolean", "object"]},
+        "choose": {"anyOf": [Choice.model_json_schema(), {"enum": ["err", "der", None]}]},
+    }
     reader = schema_of(READERS)
     schema["properties"] |= {
         "extends": {"type": ["string", "array"], "items": {"type": "string"}},

@@ -13,7 +13,7 @@ from bnspkid.experiments.tables import Picture, Table
 from bnspkid.formats.audio import AudioFile
 from bnspkid.formats.people import read_people
 from bnspkid.pipeline.comparison import read_shows
-from bnspkid.pipeline.material import show_key
+from bnspkid.pipeline.inputs import show_key
 from bnspkid.voice.gallery import read_gallery
 
 _PAPER_TABLE_3 = "Paper: P, R, F"
@@ -43,7 +43,7 @@ def recognizability(
     ideal = [c for c in conditions[1:] if experiment.recipe.conditions[c].turns == "reference"]
     compared = {}
     for name in systems:
-        pipeline = experiment.pipeline(name, conditions[0]).value
+        pipeline = experiment.pipeline(name, conditions[0])
         enrolled = pipeline.voices.models if pipeline.gallery else ()
         turns = [_turns(experiment, name, condition) for condition in (conditions[0], *ideal[:1])]
         compared[name] = SystemOutput(turns[0], {n: gallery[n] for n in enrolled}, *turns[1:])

@@ -1,15 +1,24 @@
 """The reports that a recipe may ask for. `paper` holds published figures to print beside ours."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from bnspkid.evaluation.bootstrap import bootstrap_interval
 from bnspkid.evaluation.errors import COLLAR, keep_names
-from bnspkid.evaluation.speakers import Retrieval, confident_counts, named_time, speaker_times
+from bnspkid.evaluation.speakers import (
+    GivenName,
+    Retrieval,
+    confident_counts,
+    given_names,
+    named_time,
+    speaker_times,
+)
 from bnspkid.evaluation.tally import Tally
 from bnspkid.experiments.experiment import Experiment
-from bnspkid.experiments.tables import Estimate, Table
+from bnspkid.experiments.sweeps import variant_name
+from bnspkid.experiments.tables import Estimate, Picture, Table
 from bnspkid.pipeline.comparison import Scores
 from bnspkid.text.name_list import NameList
 from bnspkid.text.tokens import tokenize
@@ -55,7 +64,7 @@ def errors(
     collar: float = COLLAR,
     paper: Mapping[str, Mapping[str, tuple[float, float, float, float]]] | None = None,
     seed: int = 0,
-) -> Iterator[Table]:
+) -> Iterator[Table | Picture]:
     """Give Sub, Del, Ins, Err and DER (ESTER's Table 3; with `enrolled_only`, its Table 4).
 
     `paper` gives Sub, Del, Ins and Err by condition and system.
@@ -76,7 +85,7 @@ def errors(
                 shows.append(Scores.of(*sides, collar=collar, scored=episode.scored))
                 listing.append({**run, "Show": episode.uri, **shows[-1].percentages()})
             rates = sum(shows[1:], shows[0]).percentages()
-            row: dict[str, object] = {
+            row: dict[str, Any] = {
                 **run,
                 "Sub": rates["sub"],
                 "Del": rates["del"],
@@ -93,6 +102,9 @@ def errors(
     who = "; everyone outside the gallery counts as anonymous" if enrolled_only else ""
     yield Table("errors", f"Percent of speech time, with 95% intervals over shows{who}.", rows)
     yield Table("shows", "Each show.", listing, printed=False)
+    for measure in ("Err", "DER"):
+        found = [(r["System"], r["Condition"], r[measure].value) for r in rows if measure in r]
+        yield from sweep_curves(experiment, found, measure)
 
 
 def speakers(
@@ -101,10 +113,13 @@ def speakers(
     systems: Sequence[str] = (),
     conditions: Sequence[str] = (),
     seed: int = 0,
-) -> Iterator[Table]:
+) -> Iterator[Table | Picture]:
     """Give the mean Fm of named speakers, the F-measure by time, and how right sure names are."""
+    from bnspkid.report.curves import plot_names, plot_reliability
+
     rows = []
     for condition in conditions:
+        names: dict[str, list[GivenName]] = {system: [] for system in systems}
         for system in systems:
             measures, times, sure = [], [], Retrieval()
             for episode, result in zip(
@@ -119,6 +134,7 @@ def speakers(
                 measures.append(Retrieval(correct=sum(each), expected=len(each)))
                 times.append(named_time(truth, result.turns, scored=scored))
                 sure += confident_counts(truth, result, scored=scored)
+                names[system] += given_names(truth, result, scored=scored)
             rows.append(
                 {
                     "Condition": condition,
@@ -129,7 +145,31 @@ def speakers(
                     "Right of those": 100 * sure.precision,
                 }
             )
+        yield Picture(f"names-{condition}", "Names given and wrong", plot_names(names))
+        yield Picture(f"reliability-{condition}", "Reliability", plot_reliability(names))
     yield Table("speakers", "Percent, with 95% intervals over shows.", rows)
+
+
+def sweep_curves(
+    experiment: Experiment, found: Iterable[tuple[str, str, float]], measure: str
+) -> Iterator[Table | Picture]:
+    """Draw a measure in percent against each sweep's first setting, from (system, line, value)."""
+    curves: defaultdict[tuple[str, str], dict[str, list[Any]]] = defaultdict(dict)
+    rows = []
+    for name, line, value in found:
+        if (system := experiment.plan.systems.get(name)) and system.point:
+            (setting, label), *others = system.point.items()
+            own = variant_name(line, dict(others)).strip()
+            curves[system.family, setting].setdefault(own, []).append((label, value))
+            where = {"System": system.family} | ({"Condition": line} if line else {})
+            rows.append({**where, **system.point, measure: value})
+    for (family, setting), lines in curves.items():
+        from bnspkid.report.curves import plot_sweep
+
+        figure = plot_sweep(lines, setting=setting, measure=f"{measure} (%)")
+        yield Picture(f"{family}-{measure.lower()}", f"{measure} of {family}", figure)
+    if rows:
+        yield Table(f"sweeps-{measure.lower()}", "", rows, printed=False)
 
 
 def percent(shows: Sequence[T], measure: Callable[[T], float], seed: int) -> Estimate:

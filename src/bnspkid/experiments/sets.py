@@ -9,8 +9,7 @@ from bnspkid.core.audio import Utterance
 from bnspkid.core.errors import InputError
 from bnspkid.experiments.calls import Call
 from bnspkid.experiments.corpora.episode import Episode, utterances
-from bnspkid.pipeline.code import own_code
-from bnspkid.pipeline.material import show_key
+from bnspkid.pipeline.inputs import show_key
 from bnspkid.storage.cache import cached_json, remembered_digest
 from bnspkid.storage.digests import digest, file_digest
 
@@ -38,7 +37,7 @@ class CorpusSet:
         """Each episode's name, the digest of its audio, and the digest of all of it."""
         key = None
         if all(read.name == "scripts" for read in self.readers):  # slow, and all in their files
-            key = digest(own_code(), [read.content(file_digest) for read in self.readers])
+            key = digest([read.content(file_digest) for read in self.readers])
         return cached_json(key, lambda: list(map(_content, self.episodes)))
 
     @property

@@ -2,14 +2,15 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import isnan
 from pathlib import Path
 from typing import Any
 
+from bnspkid.core.names import nearest
 from bnspkid.formats.sheet import as_text
-from bnspkid.storage.atomic import replacing, write_atomically
+from bnspkid.storage.atomic import write_atomically
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,10 @@ class Estimate:
     value: float
     low: float
     high: float
+
+
+class Fine(float):
+    """A number that is printed with three decimals, such as a detection cost or a p-value."""
 
 
 @dataclass(frozen=True)
@@ -36,22 +41,49 @@ class Picture:
     figure: Any  # matplotlib's
 
 
+class Frames(Mapping[str, Any]):
+    """The tables that reports wrote, as pandas frames by "report/table". Each is read on demand."""
+
+    def __init__(self, folder: Path, reports: Iterable[str]) -> None:
+        files = (file for name in reports for file in sorted((folder / name).glob("*.csv")))
+        self._texts = {f"{f.parent.name}/{f.stem}": f.read_text("utf-8") for f in files}
+
+    def __getitem__(self, name: str) -> Any:
+        import pandas as pd
+
+        if name not in self._texts:
+            raise KeyError(f"no table is called {name}{nearest(str(name), self._texts)}")
+        if not (text := self._texts[name]).strip():
+            return pd.DataFrame()
+        names = dict.fromkeys(("System", "Condition", "Show", "system", "show"), str)
+        return pd.read_csv(io.StringIO(text), dtype=names, keep_default_na=False, na_values=[""])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._texts)
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    def __repr__(self) -> str:
+        return f"Frames({list(self)})"
+
+
 def write_report(name: str, items: Iterable[Table | Picture], folder: Path) -> None:
     parts = [f"## {name}"]
     for item in items:
-        stem = folder / item.name
         if isinstance(item, Picture):
-            for extension, unstamped in (("png", {}), ("pdf", {"CreationDate": None})):
-                with replacing(stem.with_suffix(f".{extension}")) as scratch:
-                    item.figure.savefig(scratch, dpi=150, metadata=unstamped)
+            from bnspkid.report.figure import save_figure
+
+            for extension in ("png", "pdf"):
+                save_figure(item.figure, folder / f"{item.name}.{extension}")
             parts.append(f"{item.title}: `reports/{name}/{item.name}.png`")
             continue
-        write_atomically(stem.with_suffix(".csv"), _csv(item.rows))
+        write_atomically(folder / f"{item.name}.csv", _csv(item.rows))
         if item.printed:
             markdown = _laid_out(item.rows, "pipe")
-            write_atomically(stem.with_suffix(".md"), markdown + "\n")
+            write_atomically(folder / f"{item.name}.md", markdown + "\n")
             write_atomically(
-                stem.with_suffix(".tex"), _laid_out(item.rows, "latex_booktabs") + "\n"
+                folder / f"{item.name}.tex", _laid_out(item.rows, "latex_booktabs") + "\n"
             )
             parts += [item.title, markdown] if item.rows else [item.title]
     write_atomically(folder / "README.md", "\n\n".join(parts) + "\n")
@@ -71,7 +103,7 @@ def _shown(value: Any) -> str:
         spread = "" if isnan(value.low) else f" ({value.low:.1f} to {value.high:.1f})"
         return _shown(value.value) + spread
     if isinstance(value, float):
-        return "-" if isnan(value) else f"{value:.2f}"
+        return "-" if isnan(value) else f"{value:.{3 if isinstance(value, Fine) else 2}f}"
     return "" if value is None else str(value).replace("|", "/")
 
 
@@ -89,6 +121,6 @@ def _fields(column: str, value: Any) -> Iterable[tuple[str, Any]]:
         for suffix, number in (("", value.value), (" low", value.low), (" high", value.high)):
             yield from _fields(column + suffix, number)
     elif isinstance(value, float):
-        yield column, "" if isnan(value) else round(value, 4)
+        yield column, "" if isnan(value) else float(f"{value:.6g}")
     else:
         yield column, as_text(value) if isinstance(value, str) else value

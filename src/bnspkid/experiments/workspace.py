@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from bnspkid.pipeline.code import own_code
 from bnspkid.storage.atomic import write_atomically
 from bnspkid.storage.digests import digest, file_digest
 
 
 @dataclass(frozen=True)
 class Product:
-    """A file or folder below `out`, and the digest of its inputs; None if they can't be known."""
+    """A file or folder below `out`, and its key as the runner makes them, or None if it has none.
+
+    Unlike the cache, the folder is the user's to keep, so it is never trimmed.
+    """
 
     out: Path
     path: Path
@@ -30,4 +32,4 @@ class Product:
         return self.out / ".made" / digest(self.path.relative_to(self.out).as_posix())
 
     def _seal(self) -> str:
-        return digest(own_code(), self.key, file_digest(self.path))
+        return digest(self.key, file_digest(self.path))

@@ -14,7 +14,7 @@ from bnspkid.core.errors import InputError
 from bnspkid.core.names import nearest
 from bnspkid.evaluation.analysis import ORACLE, Analysis
 from bnspkid.report.figure import new_figure
-from bnspkid.report.roster import COLOURS
+from bnspkid.report.lineup import COLOURS
 
 _GREY = "#6b7280"
 _RECOGNISED, _MISSED = "#d6e9f8", "#fbdcc4"

@@ -13,7 +13,7 @@ from bnspkid.evaluation.detection import det_curve
 from bnspkid.evaluation.speakers import GivenName
 from bnspkid.evaluation.verification import Verification
 from bnspkid.report.figure import new_figure
-from bnspkid.report.roster import COLOURS
+from bnspkid.report.lineup import COLOURS
 
 T = TypeVar("T")
 

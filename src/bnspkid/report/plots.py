@@ -17,7 +17,7 @@ from bnspkid.core.timeline import Turn, clock
 from bnspkid.evaluation.tally import shared_time
 from bnspkid.fusion.assignment import assign
 from bnspkid.report.figure import new_figure
-from bnspkid.report.roster import COLOURS, Entry, extent, percent, roster, ticks
+from bnspkid.report.lineup import COLOURS, Entry, extent, lineup, percent, ticks
 
 _GREY = "#6b7280"
 _LONGEST_LABEL = 36  # characters
@@ -33,7 +33,7 @@ def plot_timeline(result: Result, reference: Sequence[Turn] | None = None) -> Fi
 
     >>> figure = plot_timeline(Result("news", (Turn(0, 9, "Ann Lee"),)), [Turn(0, 8, "Ann_Lee")])
     """
-    entries = roster(result)
+    entries = lineup(result)
     truths = _facing(entries, reference or ())
     labels = [_caption(entry) for entry in entries] + [""] * (len(truths) - len(entries))
     figure, axes = _rows(result.uri, labels, width=11, pitch=0.34 if reference else 0.26)
@@ -53,7 +53,7 @@ def plot_speaking_time(result: Result) -> Figure:
 
     >>> figure = plot_speaking_time(Result("news", (Turn(0, 9, "Ann Lee"),)))
     """
-    entries = roster(result)
+    entries = lineup(result)
     seconds = [entry.seconds for entry in entries]
     figure, axes = _rows(result.uri, [_caption(entry) for entry in entries], width=8, pitch=0.26)
     bars = axes.barh(range(len(entries)), seconds, 0.7, color=[e.colour for e in entries])
@@ -69,7 +69,7 @@ def plot_beliefs(result: Result) -> Figure:
 
     >>> figure = plot_beliefs(Result("news", (Turn(0, 9, "speaker#1"),)))
     """
-    entries = roster(result)
+    entries = lineup(result)
     names = _believed_names(entries)
     beliefs = np.array([[e.speaker.beliefs.get(name, 0.0) for name in names] for e in entries])
     width = max(4.0 + 0.34 * len(names), 6.0)
