@@ -10,24 +10,51 @@ import bnspkid
 EVERYONE = ["Helen Marsh", "Daniel Foster", "Laura Bennett"]
 
 
+@pytest.fixture
+def campplus(shared, monkeypatch):
+    """Let `auto` stand for the local copy of the hub's CAM++."""
+    monkeypatch.setenv("BNSPKID_VOICE_MODEL", str(shared / "models/campplus.onnx"))
+
+
+def verdicts(show):
+    return [(speaker.label, speaker.confidence, speaker.heard) for speaker in show.speakers]
+
+
+@pytest.mark.parametrize("model", ["builtin", "campplus"])
 def test_the_example_is_named_from_its_audio_alone_and_then_with_no_network(
-    examples, cli, monkeypatch
+    examples, cli, monkeypatch, request, model
 ):
+    if model == "campplus":
+        request.getfixturevalue("campplus")
+    else:
+        monkeypatch.setenv("BNSPKID_VOICE_MODEL", model)
     assert cli("fetch")[0] == 0
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("opened a connection"))
     monkeypatch.setattr(socket, "getaddrinfo", lambda *_, **__: pytest.fail("looked up a host"))
     show = bnspkid.identify(examples / "newscast.opus")
-    assert show.names == EVERYONE
+    assert (show.names, show.notes) == (EVERYONE, ())
+    assert show.result.provenance["voice_model"] == model
     assert bnspkid.evaluate(examples / "newscast.rttm", show).total.naming.rate < 0.05
 
 
-def test_a_name_spelt_by_ear_is_sure_only_once_the_gallery_has_it(examples):
-    show = bnspkid.identify(examples / "newscast.opus", voices=examples / "voices")
-    confidence = {speaker.name: speaker.confidence for speaker in show.speakers}
-    assert 0.8 < confidence["Laura Bennett"] < 0.9 < confidence["Helen Marsh"]
-    given = {"transcript": examples / "newscast.json"}
-    typed = bnspkid.identify(examples / "newscast.opus", **given)
-    assert min(speaker.confidence for speaker in typed.speakers) > 0.9
+def test_a_name_that_only_whisper_spelt_stays_marked_and_as_sure_as_it_was(examples, tmp_path):
+    audio, given = examples / "newscast.opus", {"voice_model": "builtin"}
+    show = bnspkid.identify(audio, voices=examples / "voices", **given)
+    assert [speaker.heard for speaker in show.speakers] == [False, False, True]
+    show.save(tmp_path / "show.json")
+    assert verdicts(bnspkid.name(tmp_path / "show.json")) == verdicts(show)
+    typed = bnspkid.identify(audio, transcript=examples / "newscast.json", **given)
+    assert not any(speaker.heard for speaker in typed.speakers)
+
+
+@pytest.mark.parametrize("clip", ["townhall-abc1", "npr-sponsor"])
+def test_later_steps_repeat_the_result_of_real_air(shared, campplus, tmp_path, clip):
+    audio, saved = shared / f"data/air/{clip}.opus", tmp_path / "show.json"
+    show = bnspkid.identify(audio)
+    show.save(saved)
+    assert show.words
+    assert verdicts(bnspkid.name(saved)) == verdicts(show)
+    assert verdicts(bnspkid.identify(audio, turns=saved, transcript=saved)) == verdicts(show)
 
 
 def test_classic_fuses_voice_and_words(examples):

@@ -1,15 +1,13 @@
-"""The `sh` and `python` examples of the manual run, page by page; `bash` and `py` ones can't."""
+"""The manual's examples run, page by page, and its links lead somewhere."""
 
 import re
-import shlex
-import shutil
 from pathlib import Path
 
 import pytest
+from manual import BLOCK, run_examples
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 READMES = [*ROOT.glob("recipes/*/README.md"), ROOT / "examples/README.md"]
 
 
@@ -17,20 +15,7 @@ READMES = [*ROOT.glob("recipes/*/README.md"), ROOT / "examples/README.md"]
     "page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=lambda p: p.name
 )
 def test_the_examples_run(page, tmp_path, monkeypatch, cli):
-    for folder in ("examples", "recipes"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("BNSPKID_VOICE_MODEL", "builtin")
-    names = {"__name__": "example"}
-    for language, code in BLOCK.findall(page.read_text("utf-8")):
-        if language == "python":
-            exec(compile(code, page.name, "exec"), names)
-            continue
-        for line in filter(None, code.replace("\\\n", "").splitlines()):
-            program, *arguments = shlex.split(line, comments=True)
-            assert program == "bnspkid"
-            status, _, complaint = cli(*arguments)
-            assert status == 0, f"{line}\n{complaint}"
+    assert run_examples(page, ROOT, tmp_path, monkeypatch, cli) > 0
 
 
 @pytest.mark.parametrize("page", [*PAGES, *READMES], ids=lambda p: str(p.relative_to(ROOT)))

@@ -86,7 +86,7 @@ class Layers:
     listened: bool = False  # the turns came with their sound
     vectors: Any = field(default=None, compare=False, repr=False)  # VoiceVectors; never saved
     same_voice: tuple[tuple[str, str, float], ...] = ()  # two ids, and how likely they are one
-    genders: Mapping[str, str] = field(default_factory=dict)
+    genders: Mapping[str, str] = field(default_factory=dict, compare=False)  # never saved
     words: tuple[Word, ...] = ()
     captions: tuple[Caption, ...] = ()
     directory: Directory = field(default_factory=Directory)  # the part that bears on this show

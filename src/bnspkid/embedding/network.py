@@ -62,6 +62,8 @@ def _open(path: Path, graph: bytes | None) -> Any:
     no_gpu = ModelError("no CUDA GPU can be used: install the `gpu` extra, or use --device cpu")
     if provider not in onnxruntime.get_available_providers():
         raise no_gpu
+    if runtime().device == "cuda":  # from NVIDIA's wheels, which are on no library path
+        onnxruntime.preload_dlls()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # threads share out the inputs, so sums keep their order
     options.enable_mem_pattern = False  # it would be planned anew for every input length

@@ -25,7 +25,8 @@ def to_document(result: Result) -> dict[str, Any]:
     if result.layers is None:
         del document["layers"]
     else:
-        del document["layers"]["vectors"]  # a voice print is personal data, and results are shared
+        for private in ("vectors", "genders"):  # personal data, and results get passed on
+            del document["layers"][private]
     return document
 
 

@@ -40,11 +40,6 @@ def code_key(*modules: str, leaving: str | None = None) -> str:
     return digest(sorted(map(file_digest, files)))
 
 
-def own_code() -> str:
-    """Digest bnspkid itself, shipped models included."""
-    return file_digest(PACKAGE)
-
-
 def is_ours(maker: type) -> bool:
     return maker.__module__.startswith("bnspkid.")
 
