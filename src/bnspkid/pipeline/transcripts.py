@@ -1,20 +1,37 @@
 """The steps that check what a user gave against the sound."""
 
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate, pairwise
+from statistics import median
 from typing import TypeVar
 
-from bnspkid.core.errors import InputError
+import numpy as np
+
+from bnspkid.core.errors import InputError, ModelError
 from bnspkid.core.result import Layers
 from bnspkid.core.stages import Transcript
-from bnspkid.core.timeline import Span, clock
+from bnspkid.core.timeline import Span, Turn, Word, clock
+from bnspkid.formats.segments import ends_sentence, text_of
+from bnspkid.formats.timing import UNTIMED
+from bnspkid.pipeline.recognition import recognise
 from bnspkid.pipeline.runner import Runner
 from bnspkid.pipeline.stage import Stage
+from bnspkid.text import anchoring
+from bnspkid.text.synchrony import CLOSE, Synchrony, loudness
 
 S = TypeVar("S", bound=Span)
+Listen = Callable[[Sequence[Turn]], Sequence[Word] | None]
 
 _SLACK = 1.0  # seconds by which given times may pass the end of the sound
-_MOST_OUTSIDE = 0.2  # the share of given turns or captions that may be left out
+_MOST_OUTSIDE = 0.2  # the share of given turns, captions or words that may be left out
+_FEWEST = 20  # words that can be checked against the sound
+_SAMPLE = 7.0  # seconds of each place that is recognised, to check times
+_PLACES = (4, 16)  # that are tried at first, and before a transcript is refused
+_RECOGNISED = 0.1  # the share of heard runs of words that a show's own transcript has at least
+_FAR = 2.0  # seconds from any turn, in the middle of a show, at which nobody speaks
+_ADVERT = 15  # seconds of a sudden shift, from which it is no change of lag
 
 
 def within_recording(run: Runner, spans: Sequence[S], what: str) -> tuple[S, ...]:
@@ -23,8 +40,7 @@ def within_recording(run: Runner, spans: Sequence[S], what: str) -> tuple[S, ...
         return tuple(spans)
     duration = _duration(run)
     first, last = min(span.start for span in spans), max(span.end for span in spans)
-    hours = 3600 * (first // 3600) if first > duration or last > duration + 1800 else 0
-    moved = [replace(s, start=s.start - hours, end=s.end - hours) for s in spans]
+    moved = _without_time_code(run, spans, what)
     inside = tuple(span for span in moved if span.start < duration + _SLACK)
     outside = len(spans) - len(inside)
     if outside > _MOST_OUTSIDE * len(spans):
@@ -32,8 +48,6 @@ def within_recording(run: Runner, spans: Sequence[S], what: str) -> tuple[S, ...
             f"{run.material.uri}: the {what} run from {clock(first)} to {clock(last)}, but the "
             f"recording ends at {clock(duration)}; give this recording's, timed from its start"
         )
-    if hours:
-        run.notes.append(f"the {what} follow a time code, so {clock(hours)} was taken off them")
     if outside:
         run.notes.append(
             f"{outside} of the {what} start after the recording ends and were left out"
@@ -48,5 +62,192 @@ def _duration(run: Runner) -> float:
 def fitted(
     run: Runner, transcript: Transcript, layers: Layers, recognizer: Stage | None
 ) -> Transcript:
-    """Return given words at the times when the recording has them."""
-    return transcript
+    """Return given words at the times when the recording has them, and refuse another show's.
+
+    Pauses and changes of speaker are asked first, as they cost next to nothing. Where they leave a
+    doubt, a few places are recognised, and the whole recording only if the words must move.
+    """
+    words, turns = transcript.words, layers.turns
+    if not words or not turns or any(word.recognised for word in words):
+        return transcript
+    notes = tuple(note for note in transcript.notes if note != UNTIMED)
+    if notes != transcript.notes:
+        words = _aligned(run, words, _listener(run, recognizer, transcript)(turns), timed=False)
+    else:
+        words = tuple(_without_time_code(run, words, "words"))
+        if len(words) >= _FEWEST:
+            words = _checked(run, words, turns, _listener(run, recognizer, transcript))
+        words = _in_speech(run, within_recording(run, words, "words"), turns)
+    return replace(transcript, words=words, notes=notes)
+
+
+def _without_time_code(run: Runner, spans: Sequence[S], what: str) -> Sequence[S]:
+    """Take off the whole hours from which a broadcaster's clock counts, such as 10:00:00."""
+    duration, starts = _duration(run), sorted(span.start for span in spans)
+    first = starts[len(starts) // 50]  # a slate or a test line may come before the programme
+    hours = (
+        3600 * ((first + 120) // 3600) if starts[-1] > duration + 1800 or first > duration else 0
+    )
+    if not hours or first - hours > duration:
+        return spans
+    run.notes.append(f"the {what} follow a time code, so {clock(hours)} was taken off them")
+    return [_shifted(span, -hours) for span in spans if span.end > hours]
+
+
+def _shifted(span: S, seconds: float) -> S:
+    start, end = (max(round(time + seconds, 3), 0.0) for time in (span.start, span.end))
+    return replace(span, start=start, end=end)
+
+
+def _listener(run: Runner, recognizer: Stage | None, transcript: Transcript) -> Listen:
+    def listen(turns: Sequence[Turn]) -> Sequence[Word] | None:
+        if recognizer is None:
+            return None
+        try:
+            return recognise(run, recognizer, turns, transcript.language, ()).words
+        except ModelError as error:
+            run.notes.append(f"no speech was recognised to check the transcript: {error}")
+            return None
+
+    return listen
+
+
+def _checked(
+    run: Runner, words: tuple[Word, ...], turns: Sequence[Turn], listen: Listen
+) -> tuple[Word, ...]:
+    levels = run.arrays(None, lambda: {"levels": loudness(run.recording)})["levels"]
+    if len(levels) < _FEWEST:
+        return words
+    synchrony = Synchrony(words, levels, turns)
+    if synchrony.fits():
+        return words
+    if (shifts := synchrony.shifts()) is not None:
+        if np.abs(shifts).max() <= CLOSE:
+            return words
+        moved = [_shifted(word, shift) for word, shift in zip(words, shifts.tolist(), strict=True)]
+        run.notes.append(_account(words, moved))
+        return tuple(moved)
+    for count in _PLACES:
+        places = _places(words, turns, count)
+        lags = anchoring.lags(words, listen(places) or ())
+        found = [lag for lag in lags if lag is not None]
+        if len(lags) < _FEWEST:
+            run.notes.append("the transcript's times could not be checked against the sound")
+            return words
+        if len(found) >= _RECOGNISED * len(lags):
+            on_time = abs(median(found)) <= CLOSE and np.quantile(np.abs(found), 0.85) <= 2 * _SLACK
+            return words if on_time else _aligned(run, words, listen(turns), timed=True)
+        if synchrony.fits_on_the_whole():
+            run.notes.append("the transcript's times fit, but its words are not those heard")
+            return words
+    raise _of_another_show(run)
+
+
+def _places(words: Sequence[Word], turns: Sequence[Turn], count: int) -> list[Turn]:
+    """Spread short stretches over the speech that the transcript covers, or else over all of it."""
+    first, last = words[0].start, words[-1].end
+    covered = [
+        Turn(max(turn.start, first), min(turn.end, last), turn.speaker)
+        for turn in turns
+        if turn.end > first and turn.start < last
+    ]
+    speech = covered if count == _PLACES[0] and covered else list(turns)
+    ends = list(accumulate(turn.duration for turn in speech))
+    if ends[-1] <= count * _SAMPLE:
+        return speech
+    places = []
+    for start in np.linspace(0, ends[-1] - _SAMPLE, count).tolist():
+        for at in range(
+            bisect_right(ends, start), min(bisect_left(ends, start + _SAMPLE) + 1, len(ends))
+        ):
+            turn, origin = speech[at], speech[at].end - ends[at]
+            span = max(turn.start, origin + start), min(turn.end, origin + start + _SAMPLE)
+            places.append(Turn(*span, turn.speaker))
+    return sorted(place for place in places if place.duration > 0.5)
+
+
+def _aligned(
+    run: Runner, words: Sequence[Word], heard: Sequence[Word] | None, *, timed: bool
+) -> tuple[Word, ...]:
+    if heard is None:
+        raise InputError(
+            f"{run.material.uri}: the transcript has no times that fit, and no recognizer is at "
+            "hand to find them; use the default config, or `bnspkid name` without the sound"
+        )
+    pairs = anchoring.anchors(words, heard)
+    if len(pairs) <= 2 * _RECOGNISED * min(len(words), len(heard)):
+        raise _of_another_show(run)
+    placed = anchoring.retimed(words, heard, pairs, _duration(run))
+    kept = tuple(word for word in placed if word)
+    if timed:
+        run.notes.append(
+            _account([words[at] for at in pairs], [heard[at] for at in pairs.values()])
+        )
+    else:
+        run.notes.append("the transcript has no times, so its words were aligned with the sound")
+    _note_left_out(
+        run,
+        [w for w, own in zip(words, placed, strict=True) if not own],
+        "are not in the recording",
+    )
+    return kept
+
+
+def _of_another_show(run: Runner) -> InputError:
+    return InputError(
+        f"{run.material.uri}: the transcript's words are not those of this recording; "
+        "give this show's transcript, or none"
+    )
+
+
+def _account(given: Sequence[Word], moved: Sequence[Word]) -> str:
+    """Say how the transcript's times were off: by a delay, a drift, or jumps."""
+    lags = [old.start - new.start for old, new in zip(given, moved, strict=True)]
+    steps = range(0, max(len(lags) - _FEWEST // 2, 1), _FEWEST // 2)
+    course = [(moved[at].start, median(lags[at : at + _FEWEST])) for at in steps]
+    jumps = [clock(time) for (_, a), (time, b) in pairwise(course) if abs(b - a) >= _ADVERT]
+    first, last, usual = course[0][1], course[-1][1], median(lags)
+
+    def off(lag: float) -> str:
+        return (
+            "on time" if abs(lag) <= CLOSE else f"{abs(lag):.1f} s {'late' if lag > 0 else 'early'}"
+        )
+
+    how = off(usual) if abs(usual) > CLOSE else "off in places"
+    if abs(last - first) > 2 * _SLACK:
+        how = f"{off(first)} at its start and {off(last)} at its end"
+    if jumps:
+        how += f", with a break such as an advert near {', '.join(jumps[:6])}"
+    return f"the transcript was {how}; its words were moved to fit the sound"
+
+
+def _in_speech(run: Runner, words: Sequence[Word], turns: Sequence[Turn]) -> tuple[Word, ...]:
+    """Leave out whole sentences where nobody speaks, such as the credits that Whisper invents."""
+    starts = [turn.start for turn in turns]
+    ends = list(accumulate((turn.end for turn in turns), max))
+    kept: list[Word] = []
+    silent: list[Word] = []
+    for sentence in _sentences(words):
+        after = bisect_left(starts, sentence[-1].end)
+        gaps = [sentence[0].start - ends[after - 1]] if after else []
+        gaps += [start - sentence[-1].end for start in starts[after : after + 1]]
+        (silent if min(gaps) > (0.25 if len(gaps) == 1 else _FAR) else kept).extend(sentence)
+    if not kept:
+        raise _of_another_show(run)
+    _note_left_out(run, silent, "lie where nobody speaks")
+    return tuple(kept)
+
+
+def _sentences(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
+    cuts = [
+        at
+        for at, (before, word) in enumerate(pairwise(words), 1)
+        if ends_sentence(before.text) or word.start - before.end > _FAR
+    ]
+    return (words[first:last] for first, last in pairwise([0, *cuts, len(words)]))
+
+
+def _note_left_out(run: Runner, words: Sequence[Word], why: str) -> None:
+    if words:
+        quote = text_of(words[:8]) + " ..." * (len(words) > 8)
+        run.notes.append(f'{len(words)} words of the transcript {why} and were left out: "{quote}"')
