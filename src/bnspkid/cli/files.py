@@ -67,11 +67,13 @@ def convert(
     """Write turns and words in another format, with their labels as they are."""
     from functools import partial
 
-    from bnspkid.cli.batch import run_batch, shows_in
+    from bnspkid.cli.batch import run_batch
+    from bnspkid.formats import table
+    from bnspkid.pipeline.inputs import with_stems
     from bnspkid.pipeline.show import Show
 
     run_batch(
-        [(stem, partial(Show.of, show)) for stem, show in shows_in(source)],
+        [(stem, partial(Show.of, show)) for stem, show in with_stems(source, table.read(source))],
         [target],
         [source],
         quiet=True,

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import attrgetter
 
 from bnspkid.core.result import Result
@@ -34,7 +34,7 @@ def subtitles(
     pieces = sorted(_between_changes([s for s in segments if s.words]), key=attrgetter("start"))
     for speaker, run in groupby(pieces, attrgetter("speaker")):
         opening = announce(speaker) if result.turns or speaker else ""
-        for piece in run:
+        for piece in _whole_sentences(list(run)):
             cues += _cut(piece, opening)
             opening = ""
     return _one_at_a_time(cues)
@@ -60,6 +60,18 @@ def _between_changes(segments: Sequence[Segment]) -> Iterator[Segment]:
             start = segment.start if run is runs[0] else run[0].start
             end = segment.end if run is runs[-1] else run[-1].end
             yield Segment(start, max(start, end), segment.speaker, "", tuple(run))
+
+
+def _whole_sentences(pieces: Sequence[Segment]) -> Iterator[Segment]:
+    """Join one speaker's turns where a sentence runs on from one to the next."""
+    cuts = [
+        at
+        for at, (a, b) in enumerate(pairwise(pieces), 1)
+        if ends_sentence(a.words[-1].text) or not 0 <= b.start - a.end < 0.5
+    ]
+    for first, last in pairwise([0, *cuts, len(pieces)]):
+        words = tuple(word for piece in pieces[first:last] for word in piece.words)
+        yield replace(pieces[first], end=pieces[last - 1].end, words=words)
 
 
 def _cut(piece: Segment, opening: str) -> Iterator[Subtitle]:

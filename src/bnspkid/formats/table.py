@@ -95,6 +95,8 @@ def extension_of(path: Path) -> str:
 
 def stem_of(path: Path) -> str:
     """Return the file's name without its extension."""
+    if path == STANDARD_INPUT:
+        return "stdin"
     return path.name[: len(path.name) - len(extension_of(path))] or path.name
 
 
@@ -111,7 +113,7 @@ def read(path: Path | str) -> list[Result]:
 
 def parse(content: bytes, path: Path) -> list[Result]:
     """Read the shows of a file whose bytes are at hand."""
-    stem = "stdin" if path == STANDARD_INPUT else stem_of(path)
+    stem = stem_of(path)
     with located(name_of(path)):
         kind, text = format_of(content, path)
         module = kind.load()

@@ -1,6 +1,7 @@
 """Find one show's turns or words in the file that a user gave."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count, groupby
 from operator import attrgetter
@@ -10,8 +11,9 @@ from typing import Any, TypeVar
 
 from bnspkid.core.errors import InputError
 from bnspkid.core.names import nearest, tidy_name
-from bnspkid.core.result import Result
-from bnspkid.core.timeline import Turn, join_turns
+from bnspkid.core.record import layers_of
+from bnspkid.core.result import Result, Speaker
+from bnspkid.core.timeline import Turn, join_turns, speaking_time
 from bnspkid.formats import table
 from bnspkid.formats.plain import located
 from bnspkid.formats.segments import PAUSE, in_order, with_even_labels, with_speakers
@@ -66,6 +68,25 @@ def told_apart(show: Result) -> Result:
             turns += join_turns((Turn(w.start, w.end, label) for w in run), gap=PAUSE)
         words += run
     return in_order(replace(show, turns=tuple(turns), words=tuple(words)))
+
+
+def speakers_by_label(given: Result, result: Result) -> dict[str, Speaker]:
+    """Map each label of a file to the speaker that it became. One shared by two has no name."""
+    given = told_apart(given)
+    before, after = layers_of(given), layers_of(result)
+    seconds, kept = speaking_time(before.turns), speaking_time(after.turns)
+    labels = {id_: speaker.label for speaker in given.speakers for id_ in speaker.ids}
+    labels = labels or {id_: speaker.label for speaker in before.decision for id_ in speaker.ids}
+    whole = {id_ for id_ in labels if kept.get(id_, 0) >= 0.9 * seconds.get(id_, 0)}
+    decided = {id_: speaker for speaker in result.speakers for id_ in speaker.ids if id_ in whole}
+    return {label: decided.get(id_) or Speaker(label) for id_, label in labels.items()}
+
+
+def with_stems(path: Path, shows: Sequence[Result]) -> list[tuple[str, Result]]:
+    """Pair each of a file's shows with the stem that its outputs take: never a path."""
+    if len(shows) == 1:
+        return [(table.stem_of(path), shows[0])]
+    return [(re.sub(r"^\.|[/\\:\x00]", "_", show.uri), show) for show in shows]
 
 
 def pick(shows: Mapping[Any, T], file: File, uri: str, alone: bool) -> T:

@@ -31,6 +31,7 @@ _SAMPLE = 7.0  # seconds of each place that is recognised, to check times
 _PLACES = (4, 16)  # that are tried at first, and before a transcript is refused
 _RECOGNISED = 0.1  # the share of heard runs of words that a show's own transcript has at least
 _FAR = 2.0  # seconds from any turn, in the middle of a show, at which nobody speaks
+_UNCHECKED = "the transcript could not be confirmed against the sound, so its times are as given"
 _ADVERT = 15  # seconds of a sudden shift, from which it is no change of lag
 
 
@@ -121,26 +122,36 @@ def _checked(
     synchrony = Synchrony(words, levels, turns)
     if synchrony.fits():
         return words
-    if (shifts := synchrony.shifts()) is not None:
-        if np.abs(shifts).max() <= CLOSE:
-            return words
-        moved = [_shifted(word, shift) for word, shift in zip(words, shifts.tolist(), strict=True)]
-        run.notes.append(_account(words, moved))
-        return tuple(moved)
-    for count in _PLACES:
-        places = _places(words, turns, count)
-        lags = anchoring.lags(words, listen(places) or ())
+    shifts, moved = synchrony.shifts(), None
+    if shifts is not None and np.abs(shifts).max() <= CLOSE:
+        return words
+    if shifts is not None:
+        moved = tuple(_shifted(w, shift) for w, shift in zip(words, shifts.tolist(), strict=True))
+        moved = moved if Synchrony(moved, levels, turns).fits() else None
+    # Pauses can't tell whether the sentence at a jump comes before the advert or after it.
+    steady = shifts is not None and np.abs(np.diff(shifts)).max() <= CLOSE
+    lags = [] if moved and steady else _lags(words, turns, listen, _PLACES[0])
+    if _are_others(lags) and not moved and not synchrony.fits_on_the_whole():
+        lags = _lags(words, turns, listen, _PLACES[1])
+        if _are_others(lags):
+            raise _of_another_show(run)
+    if len(lags) >= _FEWEST and not _are_others(lags):
         found = [lag for lag in lags if lag is not None]
-        if len(lags) < _FEWEST:
-            run.notes.append("the transcript's times could not be checked against the sound")
-            return words
-        if len(found) >= _RECOGNISED * len(lags):
-            on_time = abs(median(found)) <= CLOSE and np.quantile(np.abs(found), 0.85) <= 2 * _SLACK
-            return words if on_time else _aligned(run, words, listen(turns), timed=True)
-        if synchrony.fits_on_the_whole():
-            run.notes.append("the transcript's times fit, but its words are not those heard")
-            return words
-    raise _of_another_show(run)
+        on_time = abs(median(found)) <= CLOSE and np.quantile(np.abs(found), 0.85) <= 2 * _SLACK
+        return words if on_time and not moved else _aligned(run, words, listen(turns), timed=True)
+    run.notes.append(_account(words, moved) if moved else _UNCHECKED)
+    return moved or words
+
+
+def _lags(
+    words: Sequence[Word], turns: Sequence[Turn], listen: Listen, places: int
+) -> list[float | None]:
+    return anchoring.lags(words, listen(_places(words, turns, places)) or ())
+
+
+def _are_others(lags: Sequence[float | None]) -> bool:
+    """Tell that enough words were heard, and that the transcript has next to none of them."""
+    return len(lags) >= _FEWEST and lags.count(None) > (1 - _RECOGNISED) * len(lags)
 
 
 def _places(words: Sequence[Word], turns: Sequence[Turn], count: int) -> list[Turn]:
