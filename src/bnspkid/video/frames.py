@@ -1,8 +1,10 @@
 """Decode the few frames that a schedule asks for, on the same clock as the sound."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,8 @@ from bnspkid.video.schedule import Schedule
 
 _PAIR = 0.06  # seconds between two frames, at least, for moving text to show its motion
 _HELD = 0.2  # seconds; a frame that is shown for so long is a still
+_TICK = 1e-3
+_DRAINED = 2.1  # seconds from a run's end within which another look is unlikely
 _SHORTEST_RUN = 0.3  # seconds
 _LONGEST_RUN, _LARGEST_RUN = 2000, 1 << 26  # packets and bytes
 _PER_FRAME, _PER_BYTE = 4.5e-4, 9e-8  # the work of decoding 720p H.264
@@ -55,7 +59,9 @@ class Frames:
         self.stream, self.schedule = stream, schedule
         self.packets = TimedPackets(container, stream)
         self._decoder = stream.codec_context
-        self._faults: list[float] = []
+        self._fed = 0  # the packets of the present run that the decoder has had
+        self._ready: deque[Any] = deque()  # the frames that it has given
+        self._fault = inf  # when it first failed
         self._seen = False
 
     def looks(self) -> Iterator[Look]:
@@ -63,18 +69,20 @@ class Frames:
             return
         self._decoder.thread_count = 1
         for run in self._runs():
-            wanted, needed = self._chosen(run)
-            yield from _paired(self._decoded(run, needed), wanted)
+            yield from self._looks(run)
+
+    def mark_damaged(self, time: float) -> None:
+        self._fault = min(self._fault, time)
 
     @property
     def notes(self) -> tuple[str, ...]:
         if not self._seen:
             return ("The picture can't be decoded, so the screen was not read.",)
-        faults = self._faults + self.packets.faults
+        faults = [self._fault, *self.packets.faults]
         stated = float((self.stream.duration or 0) * self.stream.time_base)
         if self.packets.reached < stated - _MISSING:
             faults.append(self.packets.reached)
-        if not faults:
+        if min(faults) == inf:
             return ()
         return (
             f"The picture is damaged, first at {clock(max(min(faults), 0))}; "
@@ -99,71 +107,78 @@ class Frames:
         if packets:
             yield _Run(packets, times, self.packets.reached)
 
-    def _chosen(self, run: _Run) -> tuple[deque[tuple[float, float]], int]:
-        """Return the wanted frames' spans, and the number of packets that they need."""
+    def _looks(self, run: _Run) -> Iterator[Look]:
+        """Ask the schedule about each frame, once it has heard what the frames before showed."""
         ordered = sorted(run.times)
         ends = dict(zip(ordered, [*ordered[1:], max(run.end, ordered[-1])], strict=True))
         stills = any(end - time >= _HELD for time, end in ends.items())
         self._decoder.skip_frame = "DEFAULT" if stills else "NONREF"
-        scale = min(1, _PIXELS / max(self._decoder.width * self._decoder.height, 1))
-        work, latest, candidates = [0.0], -1e9, []
-        for at, (time, packet) in enumerate(zip(run.times, run.packets, strict=True)):
-            work.append(work[-1] + _PER_FRAME + scale * _PER_BYTE * packet.size)
-            if stills or time > latest:  # others come out of order, and may be skipped
-                candidates.append((time, at + 1))
-            latest = max(latest, time)
-        candidates.sort()
-        wanted: deque[tuple[float, float]] = deque()
-        needed = 0
-        for at, (time, count) in enumerate(candidates):
-            if ends[time] - time < _HELD:
-                later = (c for t, c in candidates[at + 1 : at + 12] if t >= time + _PAIR)
-                if not (count := next(later, 0 if at else count)):
-                    continue
-            more = max(work[count] - work[needed], 0)
-            if self.schedule.wants(time, ends[time], more, key=not at) or not (self._seen or at):
-                wanted.append((time, ends[time]))
-                self.schedule.spent += more
-                needed = max(needed, count)
-        return wanted, len(run.packets) if run.cut else needed
+        pixels = max(self._decoder.width * self._decoder.height, _PIXELS)
+        work = list(
+            accumulate(_PER_FRAME + _PER_BYTE * p.size * _PIXELS / pixels for p in run.packets)
+        )
+        for at, (time, count) in enumerate(_reachable(run.times, ends, stills=stills)):
+            held = ends[time] - time >= _HELD
+            decoding = max(work[count - 1] - (work[self._fed - 1] if self._fed else 0), 0)
+            key = run.end if at else time
+            if self.schedule.wants(time, ends[time], decoding, key=key) or not (self._seen or at):
+                self.schedule.spent += decoding
+                frames = self._frames(run, count, drain=run.end - time < _DRAINED and not stills)
+                first = next(((t, f) for t, f in frames if t >= time - _TICK), None)
+                if first:
+                    later = (f for t, f in frames if t >= first[0] + _PAIR - _TICK)
+                    pair = first[1], first[1] if held else next(later, first[1])
+                    yield Look(first[0], max(first[0], ends[time]), *pair)
+        if run.cut:
+            deque(self._frames(run, len(run.packets), drain=False), maxlen=0)
+        else:
+            self._decoder.flush_buffers()
+        self._fed = 0
+        self._ready.clear()
 
-    def _decoded(self, run: _Run, count: int) -> Iterator[tuple[float, Any]]:
-        """Yield the frames of a run's first packets with their times."""
-        if not count:
-            return
+    def _frames(self, run: _Run, count: int, *, drain: bool) -> Iterator[tuple[float, Any]]:
+        """Yield the next frames of a run with their times.
+
+        A decoder holds frames back until it has some later packets. With `drain` it gives them up
+        after `count` packets instead, and then has to start the run again.
+        """
         shift = run.times[0] - float(run.packets[0].pts * self.stream.time_base)
-        time = run.times[0]
-        for packet in run.packets[:count] + [None] * (not run.cut):
-            try:
-                frames = self._decoder.decode(packet)
-            except av.FFmpegError:
-                self._faults.append(time)
-                continue
-            for frame in frames:
-                if frame.pts is not None:
-                    time = float(frame.pts * self.stream.time_base) + shift
+        last, drained = count if drain and not run.cut else len(run.packets), False
+        while self._ready or not (drained or (run.cut and self._fed >= last)):
+            if self._ready:
+                frame = self._ready.popleft()
+                stamp = run.packets[0].pts if frame.pts is None else frame.pts
+                time = float(stamp * self.stream.time_base) + shift
                 if frame.is_corrupt and time >= run.times[0]:
-                    self._faults.append(time)
+                    self.mark_damaged(time)
                 self._seen = True
                 yield time, frame
-        del self._faults[1:]
-        if not run.cut:
-            self._decoder.flush_buffers()
-
-
-def _paired(
-    frames: Iterator[tuple[float, Any]], wanted: deque[tuple[float, float]]
-) -> Iterator[Look]:
-    first = None
-    for time, frame in frames:
-        if first and time >= first.time + _PAIR - 1e-3:
-            yield Look(first.time, first.until, first.frame, frame)
-            first = None
-        while wanted and time >= wanted[0][0] - 1e-3:
-            start, until = wanted.popleft()
-            if until - start >= _HELD:
-                yield Look(time, max(time, until), frame, frame)
+            elif self._fed < last:
+                self._feed(run.packets[self._fed], run.times[self._fed])
+                self._fed += 1
             else:
-                first = first or Look(time, max(time, until), frame, frame)
-    if first:
-        yield first
+                self._feed(None, run.times[0])
+                self._decoder.flush_buffers()
+                self._fed, drained = 0, True
+
+    def _feed(self, packet: Any, time: float) -> None:
+        try:
+            self._ready += self._decoder.decode(packet)
+        except av.FFmpegError:
+            self.mark_damaged(time)
+
+
+def _reachable(
+    times: Sequence[float], ends: Mapping[float, float], *, stills: bool
+) -> Iterator[tuple[float, int]]:
+    """Yield the time of each frame that can be looked at, and the packets that a look needs.
+
+    In moving pictures, frames that come out of order may be skipped, and are left out here.
+    """
+    latest = accumulate(times, max)
+    frames = sorted((t, n) for n, t in enumerate(times, 1) if next(latest) == t or stills)
+    for at, (time, count) in enumerate(frames):
+        later = (n for t, n in frames[at + 1 : at + 12] if t >= time + _PAIR)
+        needed = count if ends[time] - time >= _HELD else next(later, 0 if at else count)
+        if needed:
+            yield time, needed

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from bnspkid.core.errors import ModelError
 from bnspkid.embedding.network import Network, load_once
-from bnspkid.video.pictures import Box, Picture
+from bnspkid.video.pictures import STILL, Box, Picture
 
 _GRID = 32  # the detector's sides are multiples of this
 _INK, _LINE = 0.3, 0.55  # the detector's probabilities for a pixel, and for a line on average
@@ -40,13 +40,19 @@ class Ocr:
         self._letters = ["", *self._recogniser.metadata["character"].splitlines(), " "]
         self.work = 0.0
 
-    def find(self, picture: Picture, band: Box) -> Iterator[Box]:
-        """Yield the level lines that lie whole in a band of the picture."""
-        height = min(-(-band.height // _GRID) * _GRID, picture.height)
-        top = int(np.clip(band.top - (height - band.height) // 2, 0, picture.height - height))
-        pixels = picture.crop(Box(0, top, picture.width, top + height), picture.width, height)
-        padding = (0, -height % _GRID), (0, -picture.width % _GRID), (0, 0)
-        ink = self._detector(_scaled(np.pad(pixels, padding)))[0, 0]
+    def find(self, picture: Picture, band: Box) -> list[Box]:
+        """Return the lines that are level and still in a band, however far they reach sideways."""
+        left, right = _on_grid(band.left, band.right, picture.width)
+        top, bottom = _on_grid(band.top, band.bottom, picture.height)
+        boxes = list(self._lines(picture, Box(left, top, right, bottom)))
+        if any(0 < box.left <= left or right <= box.right < picture.width for box in boxes):
+            return list(self._lines(picture, Box(0, top, picture.width, bottom)))
+        return boxes
+
+    def _lines(self, picture: Picture, band: Box) -> Iterator[Box]:
+        padding = (0, -band.height % _GRID), (0, -band.width % _GRID), (0, 0)
+        pixels = np.pad(picture.crop(band, band.width, band.height), padding)
+        ink = self._detector(_scaled(pixels))[0, 0]
         self.work += _PER_PIXEL * ink.size
         _, parts, sizes, _ = cv2.connectedComponentsWithStats((ink > _INK).view(np.uint8))
         for number, (x, y, across, down, area) in enumerate(sizes[1:].tolist(), 1):
@@ -54,14 +60,18 @@ class Ocr:
             if area < _LEVEL * across * down or ink[core][parts[core] == number].mean() < _LINE:
                 continue
             grow = round(_UNSHRINK * across * down / (2 * (across + down))) + 1
-            upper, lower = top + y - grow, top + y + down + grow
-            if (y > 1 or not top) and (y + down < height - 1 or top + height == picture.height):
-                right = min(x + across + grow, picture.width)
-                yield Box(max(x - grow, 0), max(upper, 0), right, min(lower, picture.height))
+            corners = np.add([x - grow, y - grow, x + across + grow, y + down + grow], band[:2] * 2)
+            box = Box(*np.clip(corners, 0, (picture.width, picture.height) * 2).tolist())
+            cut = (y <= 1 and band.top) or (
+                y + down >= band.height - 1 and band.bottom < picture.height
+            )
+            if box.height and not cut and picture.stillness(box) >= STILL:
+                yield box
 
-    def read(self, picture: Picture, box: Box) -> tuple[str, float]:
-        """Return a line's text, and the mean probability of its letters."""
-        width = min(max(round(_HEIGHT * box.width / box.height / _STEP), 2) * _STEP, _WIDEST)
+    def read(self, picture: Picture, box: Box, stretch: float = 1.0) -> tuple[str, float, float]:
+        """Return a line's text, and the mean and the least probability of its letters."""
+        steps = round(stretch * _HEIGHT * box.width / box.height / _STEP)
+        width = min(max(steps, 2) * _STEP, _WIDEST)
         chances = self._recogniser(_scaled(picture.crop(box, width, _HEIGHT)))[0]
         self.work += _PER_COLUMN * width
         best = chances.argmax(axis=1)
@@ -70,8 +80,18 @@ class Ocr:
         spaces = (best == 0) & (chances[:, -1] >= _SPACE)
         best[spaces] = len(self._letters) - 1
         text = "".join(self._letters[at] for at in best[kept | spaces].tolist())
-        return " ".join(text.split()), float(sure[kept].mean()) if kept.any() else 0.0
+        letters = sure[kept & (best < len(self._letters) - 1)]
+        if not len(letters):
+            return "", 0.0, 0.0
+        return " ".join(text.split()), float(letters.mean()), float(letters.min())
 
 
 def _scaled(pixels: NDArray) -> NDArray:
     return np.ascontiguousarray(pixels.transpose(2, 0, 1)[None], np.float32) / 127.5 - 1
+
+
+def _on_grid(start: int, stop: int, size: int) -> tuple[int, int]:
+    """Widen a range about its middle to a multiple of the grid, as far as the picture allows."""
+    length = min(-(-(stop - start) // _GRID) * _GRID, size)
+    start = min(max((start + stop - length) // 2, 0), size - length)
+    return start, start + length

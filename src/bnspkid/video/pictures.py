@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from bnspkid.video.frames import Look
 
 SIDE = 360  # pixels of the shorter side at which text is found; a caption is then 8 or more high
+STILL = 0.45  # the share of a line's edges that hold still; a ticker has about 0.15 by chance
 
 _LONGEST = 4 * SIDE
 _STROKE = 32  # grey levels across the edge of a letter, at least
@@ -18,7 +19,7 @@ _DRIFT = 0.4  # the share by which an edge that holds still may change
 _CELL = 4  # pixels
 _WORD = (8, 2)  # cells across and down, about the smallest word
 _DENSE = 0.075  # the share of a word's pixels that are rising edges, and again falling ones
-_MARGIN = 12  # pixels above and below a band
+_MARGIN, _FLANK = 12, 44  # pixels above and below a band, and beside it
 
 
 class Box(NamedTuple):
@@ -91,6 +92,7 @@ class Picture:
         self.edges = camera.edges(look.frame)
         later = self.edges if look.later is look.frame else camera.edges(look.later)
         self.still = alike(self.edges, later if later.shape == self.edges.shape else self.edges)
+        self._strong = np.abs(self.edges) >= _STROKE
         self.height, self.width = self.edges.shape
 
     def place(self, box: Box) -> tuple[float, float, float, float]:
@@ -100,8 +102,13 @@ class Picture:
 
     def stillness(self, box: Box) -> float:
         """Return the share of a box's strong edges that hold still."""
-        strong = np.count_nonzero(np.abs(self.edges[box.area]) >= _STROKE)
+        strong = np.count_nonzero(self._strong[box.area])
         return np.count_nonzero(self.still[box.area]) / max(strong, 1)
+
+    def is_wiped(self, box: Box) -> bool:
+        """Tell whether one end of a line is going while the rest holds still."""
+        ends = box._replace(right=box.left + box.height), box._replace(left=box.right - box.height)
+        return min(map(self.stillness, ends)) < self.stillness(box) / 3
 
     def crop(self, box: Box, width: int, height: int) -> NDArray:
         """Return a box in colour at any size, with all the detail that the frame has."""
@@ -112,12 +119,19 @@ class Picture:
         return cv2.resize(pixels, (width, height), interpolation=method)
 
     def bands(self, fresh: NDArray) -> list[Box]:
-        """Return strips of the whole width where the marked edges are as dense as in text."""
+        """Return boxes, one above another, in which the marked edges are as dense as in text."""
         rising, falling = (_density(fresh & side) for side in (self.edges > 0, self.edges < 0))
-        rows = (np.minimum(rising, falling) >= _DENSE).any(axis=1).repeat(_CELL)
+        dense = np.minimum(rising, falling) >= _DENSE
+        dense &= _density(self.still) >= STILL * _density(self._strong)  # which a ticker's are not
+        rows = dense.any(axis=1).repeat(_CELL)
         rows = np.convolve(rows, np.ones(2 * _MARGIN + 1))[_MARGIN:-_MARGIN] > 0
         ends = np.flatnonzero(np.diff(rows, prepend=False, append=False)).reshape(-1, 2)
-        return [Box(0, top, self.width, bottom) for top, bottom in ends.tolist()]
+        bands = []
+        for top, bottom in ends.tolist():
+            columns = _CELL * np.flatnonzero(dense[top // _CELL : bottom // _CELL].any(axis=0))
+            left, right = int(columns[0]) - _FLANK, int(columns[-1]) + _FLANK
+            bands.append(Box(max(left, 0), top, min(right, self.width), bottom))
+        return bands
 
     @cached_property
     def _colours(self) -> NDArray:

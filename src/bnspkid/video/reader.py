@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _TASK = "Reading the screen"
 _REACH = 1.5  # seconds by which a line is taken to outlast the looks that saw it, at most
 _PAUSE = 1.0
+_COMPARING = 0.003  # the work of comparing a look with the one before
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +31,7 @@ class ScreenReader:
     lasts, which is about the CPU seconds to spend on an hour of 720p video.
     """
 
-    budget: float = 45.0
+    budget: float = 42.0
 
     def __post_init__(self) -> None:
         if not self.budget >= 0:
@@ -49,25 +50,34 @@ class ScreenReader:
                 return self._watch(container, stream, turns)
 
     def _watch(self, container: Any, stream: Any, turns: Sequence[Turn]) -> Screen:
+        from av import FFmpegError
+
+        from bnspkid.video.following import Follower
         from bnspkid.video.frames import Frames
-        from bnspkid.video.lines import Follower
         from bnspkid.video.ocr import Ocr
         from bnspkid.video.pictures import Camera, Picture
         from bnspkid.video.schedule import Schedule
 
-        schedule, ocr = Schedule(turns, self.budget), Ocr()
+        length = int((container.duration or 0) / 1e6)
+        schedule, ocr = Schedule(turns, self.budget, length), Ocr()
         frames, follower = Frames(container, stream, schedule), Follower(ocr)
         camera = Camera(float(stream.sample_aspect_ratio or 1))
         joined = join_turns(turns, gap=_PAUSE)
         changes = np.unique([time for turn in joined for time in (turn.start, turn.end)])
         report = runtime().progress or (lambda *_: None)
-        length = int((container.duration or 0) / 1e6)
         captions = []
         for look in frames.looks():
             report(_TASK, int(look.time), max(length, int(look.time)) + 1)
-            lines = follower.see(Picture(look, camera))
+            try:
+                picture = Picture(look, camera)
+            except FFmpegError:  # a damaged header may state a format that does not exist
+                frames.mark_damaged(look.time)
+                continue
+            lines = follower.see(picture, whole=schedule.has_spare(look.time))
+            if follower.named:
+                schedule.found_name(look.time)
             captions += [_caption(line, changes) for line in lines]
-            schedule.spent, ocr.work = schedule.spent + ocr.work + 0.002, 0
+            schedule.spent, ocr.work = schedule.spent + ocr.work + _COMPARING, 0
         captions += [_caption(line, changes) for line in follower.finish(frames.packets.reached)]
         report(_TASK, length + 1, length + 1)
         return Screen(tuple(sorted(c for c in captions if c.text)), frames.notes)
@@ -86,7 +96,7 @@ def _caption(line: "Line", changes: NDArray) -> Caption:
         reading.text,
         box=line.place,
         confidence=round(reading.confidence, 3),
-        picture=reading.picture,
+        picture=line.picture,
     )
 
 

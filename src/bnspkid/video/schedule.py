@@ -4,61 +4,106 @@ Work is counted in the CPU seconds that it takes on a recent server core. It is 
 sizes and never timed, so a video gives the same result on any machine.
 """
 
+from bisect import bisect_right
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from math import inf
-
-import numpy as np
+from typing import NamedTuple
 
 from bnspkid.core.timeline import Turn, join_turns
 
-_PAUSE = 2.0  # seconds of silence after which a speaker opens a new turn
-_OFFSETS = np.arange(1.0, 10, 1.5)  # seconds into a turn; a caption stays for longer than a step
-_INTRODUCED = (7.0, 4.0)  # seconds of a speaker's first and second turns that are always watched
-_SHORTEST = 1.0  # seconds; nobody is captioned for a shorter turn
-_STEP = 2.0  # seconds between looks elsewhere
-_NEAR = 0.4  # seconds within which one look serves for another
-_ADVANCE = 3.0  # work that may be done before any is earned
+_PAUSE = 1.5  # seconds of silence after which a speaker opens a new turn
+_STEP = 2.0  # seconds between looks; a caption stays for longer
+_OFFSETS = (1.2, 3.2, 5.2, 7.2, 9.2)  # seconds into a turn
+_INTRODUCED = (8.0, 4.0)  # seconds of a speaker's first and second turns that are always watched
+_EDGE = 0.6  # seconds at each end of a turn in which a caption is still coming or already going
+_SOON = 0.3  # seconds in which a caption that is being drawn gets further
+_LEAST_WORK = 4.0  # that any video gets, so that a short clip is read closely
+_ADVANCE = 1.0  # work that may be done before any is earned
 _LOOK = 0.02  # the usual work of reading a frame
 # A look is taken if the work in hand is this many times its cost.
-_ALWAYS, _OPENING, _ELSEWHERE = -inf, 12.0, 60.0
+_ALWAYS, _UNNAMED_OPENING, _UNNAMED, _OPENING, _ELSEWHERE = -inf, 0.0, 8.0, 8.0, 25.0
+
+
+class _Moment(NamedTuple):
+    """A time to look at. A key frame from `earliest` to `latest` serves too, and costs less."""
+
+    time: float
+    earliest: float
+    latest: float
+    speaker: str
+    introduces: bool
 
 
 class Schedule:
     """Earns `budget` seconds of work for each hour of video, and spends it on the best looks."""
 
-    def __init__(self, turns: Sequence[Turn], budget: float) -> None:
-        self._moments = deque(sorted(_openings(turns)))
-        self._rate = budget / 3600
-        self._latest = -inf
+    def __init__(self, turns: Sequence[Turn], budget: float, duration: float) -> None:
+        self._turns = join_turns(turns, gap=_PAUSE)
+        self._moments = deque(sorted(_openings(self._turns)))
+        self._rate = max(budget / 3600, _LEAST_WORK / duration if duration and budget else 0)
+        self._named: set[str | None] = set()
+        self._latest, self._again = -inf, inf
         self.spent = 0.0
 
-    def wants(self, time: float, until: float, decoding: float, *, key: bool) -> bool:
+    def wants(self, time: float, until: float, decoding: float, *, key: float) -> bool:
         """Decide on a frame that is shown from `time` to `until`. Ask in the order of time.
 
-        `decoding` is the work of reaching it, and `key` says that it needs no other frame.
+        `decoding` is the work of reaching it, and `key` the time of the next key frame, which is
+        `time` if this is one.
         """
-        moments, waited = self._moments, until - self._latest
-        if not (moments and moments[0][0] < until) and waited < (_STEP / 2 if key else _STEP):
+        moments, price = self._moments, inf
+        while moments and (
+            moments[0].earliest < until
+            if key == time
+            else moments[0].time < until and not until <= key <= moments[0].latest
+        ):
+            price = min(price, self._price(moments.popleft()))
+        waited = until - self._latest
+        if waited > 0.75 * _STEP if key == time else waited > 1.25 * _STEP and key > time + 1:
+            price = min(price, _ELSEWHERE if self._speaker(time) in self._named else _UNNAMED)
+        if until > self._again:
+            price = _ALWAYS
+        if self._in_hand(time) < price * (decoding + _LOOK):
             return False
-        price = _ELSEWHERE
-        while moments and moments[0][0] < until + _NEAR * key:
-            price = min(price, moments.popleft()[1])
-        if _ADVANCE + self._rate * time - self.spent < price * (decoding + _LOOK):
-            return False
-        self._latest = time
+        self._latest, self._again = time, inf
         return True
 
+    def found_name(self, time: float) -> None:
+        """Look once more, in case the name is not yet whole, and then less at this speaker."""
+        self._named.add(self._speaker(time))
+        self._again = time + _SOON
 
-def _openings(turns: Sequence[Turn]) -> Iterator[tuple[float, float]]:
-    """Yield the moments at which a turn's caption may be up, each with its price."""
+    def has_spare(self, time: float) -> bool:
+        """Tell whether there is work in hand for what is unlikely to be a name."""
+        return self._in_hand(time) > _ELSEWHERE * _LOOK
+
+    def _in_hand(self, time: float) -> float:
+        return _ADVANCE + self._rate * time - self.spent
+
+    def _price(self, moment: _Moment) -> float:
+        if moment.speaker in self._named:
+            return _OPENING
+        return _ALWAYS if moment.introduces else _UNNAMED_OPENING
+
+    def _speaker(self, time: float) -> str | None:
+        at = bisect_right(self._turns, time, key=lambda turn: turn.start)
+        recent = reversed(self._turns[max(at - 4, 0) : at])
+        return next((turn.speaker for turn in recent if turn.end > time), None)
+
+
+def _openings(turns: Sequence[Turn]) -> Iterator[_Moment]:
+    """Yield the moments at which a turn's caption may be up."""
     heard: Counter[str] = Counter()
-    for turn in join_turns(turns, gap=_PAUSE):
-        if turn.duration < _SHORTEST:
-            continue
+    for turn in turns:
         earlier = heard[turn.speaker]
         watched = _INTRODUCED[earlier] if earlier < len(_INTRODUCED) else 0
-        heard[turn.speaker] += turn.duration > 2 * _SHORTEST
-        for offset in _OFFSETS[turn.duration + _SHORTEST / 2 > _OFFSETS].tolist():
-            moment = min(turn.start + offset, turn.end - _NEAR)
-            yield moment, _ALWAYS if offset <= watched else _OPENING
+        heard[turn.speaker] += turn.duration > 1.5 * _STEP
+        earliest, last = turn.start + _EDGE, turn.end - _EDGE
+        for offset in _OFFSETS:
+            if earliest > last:
+                break
+            time = min(turn.start + offset, last)
+            window = max(earliest, time - _STEP / 2), min(time + _STEP / 2, last)
+            yield _Moment(time, *window, turn.speaker, offset <= watched)
+            earliest = time + _SOON

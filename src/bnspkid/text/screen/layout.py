@@ -185,7 +185,13 @@ def _row(line: _Line, others: Sequence[_Line]) -> str:
 def _below(line: _Line, others: Sequence[_Line]) -> list[_Line]:
     below: list[_Line] = []
     for other in sorted(others, key=lambda other: other.top):
-        if len(below) < 3 and (below or [line])[-1].is_over(other) and _belongs(other, line):
+        last = below[-1] if below else line
+        if (
+            len(below) < 3
+            and last.is_over(other)
+            and _belongs(other, line)
+            and _belongs(other, last)
+        ):
             below.append(other)
     return below
 

@@ -199,6 +199,7 @@ def _role(fields: Sequence[Field], at: int, people: Sequence[int]) -> str:
     rows: dict[int, str] = {}
     for field in fields[at + 1 : min([p for p in people if p > at], default=None)]:
         aside = field.after == "(" or "".join(field.keys) in terms.DEGREES
+        aside = aside or field.onward.partition(")")[0].count("(") < (")" in field.onward)
         if not (field.row == fields[at].row and (aside or len(field.keys[0]) < 3)):
             rows.setdefault(field.row, "(" * (field.after == "(") + field.onward)
     lines = [line for line in rows.values() if not line.startswith("@")][:_ROLE_LINES]

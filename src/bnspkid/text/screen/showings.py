@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import compress
+from itertools import compress, pairwise
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -112,9 +112,18 @@ def _one_reading_each(showings: Sequence[Showing], case: Case) -> list[Showing]:
     trusted = {showing.name for showing in showings if showing.trusted}
     said = f" {name_key(' '.join(word.text for word in case.words))} "
     best: dict[str, str] = {}
-    for name in sorted(
-        seconds, key=lambda n: (n not in trusted, f" {name_key(n)} " not in said, -seconds[n], n)
-    ):
+    cut = {one for one, other in pairwise(sorted(seconds)) if other[:-2].startswith(one)}
+
+    def rank(name: str) -> tuple[bool, bool, bool, float, str]:
+        return (
+            name not in trusted,
+            f" {name_key(name)} " not in said,
+            name in cut,
+            -seconds[name],
+            name,
+        )
+
+    for name in sorted(seconds, key=rank):
         rivals = (other for other in best.values() if speaker[other] == speaker[name])
         same = [other for other in best.values() if name_key(other) == name_key(name)]
         same += [other for other in rivals if _one_person(name, other, case.language)]
@@ -123,7 +132,7 @@ def _one_reading_each(showings: Sequence[Showing], case: Case) -> list[Showing]:
 
 
 def _one_person(one: str, other: str, language: str | None) -> bool:
-    alike = fuzz.ratio(name_key(one), name_key(other)) >= _MISREAD
+    alike = other.startswith(one) or fuzz.ratio(name_key(one), name_key(other)) >= _MISREAD
     return alike and not _two_people(one, other, language)
 
 
