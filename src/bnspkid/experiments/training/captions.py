@@ -16,7 +16,7 @@ from bnspkid.core.timeline import Turn
 from bnspkid.experiments.corpora.episode import Episode
 from bnspkid.storage.models import save_model
 from bnspkid.text.alignment import lay_words
-from bnspkid.text.captions import KIND
+from bnspkid.text.captions import KIND, CaptionSource
 from bnspkid.text.screen.placement import FEATURES, placements
 from bnspkid.text.screen.showings import find_showings, speakers_under
 
@@ -37,6 +37,7 @@ def train_captions(
 
     It learns from the episodes' automatic turns and, weighted by `reference_weight`, from their
     reference turns, since a user's turns may be of either kind. `penalty` is on squared weights.
+    The automatic turns count twice: as they are, and as a first fit would part them.
     """
     if min(reference_weight, penalty) <= 0:
         raise InputError("reference_weight and penalty must be above zero")
@@ -45,7 +46,7 @@ def train_captions(
         for episode in track(data, "Placing captions")
         for turns, weight in (
             (episode.automatic_turns, 1.0),
-            (episode.reference.turns, reference_weight),
+            (episode.reference.turns, 2 * reference_weight),
         )
         for speaker in _labelled(episode, turns, weight)
     ]
@@ -54,6 +55,11 @@ def train_captions(
             "no caption names a speaker of the references: training needs episodes with captions "
             "and turns labelled with the same names"
         )
+    save_model(out, KIND, {"weights": _fit(speakers, penalty)}, {"features": FEATURES})
+    source = CaptionSource(model=out)
+    for episode in data:
+        parted = source.recut(Case(tuple(episode.automatic_turns), captions=episode.captions))
+        speakers += _labelled(episode, parted.turns, 1.0)
     save_model(out, KIND, {"weights": _fit(speakers, penalty)}, {"features": FEATURES})
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from bnspkid.text.languages import PARTICLES
 from bnspkid.text.screen.namehood import namehood
@@ -69,11 +69,20 @@ def is_credit(line: str) -> bool:
     return keys[0] in CREDITS or keys[-1] in ("by", "courtesy") or CRAFTS.issuperset(keys)
 
 
+def with_separators(line: str) -> str:
+    """Put back the bar that OCR takes for a letter, and the comma that it takes for a stop.
+
+    >>> with_separators("ANN LEE I DIR.. FINANCE")
+    'ANN LEE | DIR., FINANCE'
+    """
+    line = _BAR.sub(lambda bar: " | " if " " in line[: bar.start()] else bar[0], line)
+    return re.sub(r"(?<=\w\.)\.(?= )", ",", line)
+
+
 def _fields(row: int, line: str) -> list[Field]:
     line = _OKINA.sub("'", line.replace("_", " ").strip())
     line, nicknames = _NICKNAME.subn(_without_nickname, line)
-    line = _BAR.sub(lambda bar: " | " if " " in line[: bar.start()] else bar[0], line)
-    parts = ["", *_SEPARATOR.split(_SUFFIX_COMMA.sub(" ", line))]
+    parts = ["", *_SEPARATOR.split(_SUFFIX_COMMA.sub(" ", with_separators(line)))]
     fields: list[Field] = []
     for at in range(1, len(parts), 2):
         after, words = parts[at - 1].strip() or " " * bool(fields), parts[at].split()
@@ -111,6 +120,11 @@ def _changes_of_case(words: list[str]) -> list[int]:
         named = capitals[at - 1] and len(words[at - 1]) > 3 and (capitals[0] or words[at].istitle())
         if named and not _is_capitals(_mended(words[at])) and len(key) > 3 and key not in PARTICLES:
             return [0, at, len(words)]
+    tail = len(list(takewhile(_is_capitals, reversed(words))))
+    uses = [namehood().uses(key) for key in name_tokens(" ".join(words[len(words) - tail :]))]
+    role = any(u.title or (u.ordinary and not u.surname and not u.given) for u in uses[-1:])
+    if role and tail <= len(words) - 2 and all(word[0].isupper() for word in words):
+        return [0, len(words) - tail, len(words)]  # Maria Novak ECONOMICS EDITOR
     return [0, len(words)]
 
 

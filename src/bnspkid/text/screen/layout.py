@@ -14,12 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnspkid.core.timeline import Caption
-from bnspkid.text.screen.fields import is_credit
+from bnspkid.text.screen.fields import is_credit, with_separators
 from bnspkid.text.screen.reading import NEVER, Label, read_labels
 from bnspkid.text.screen.terms import is_job
 from bnspkid.text.tokens import name_tokens
 
 _LOW, _FOOT = 0.55, 0.92  # down the picture: where captions begin, and where only tickers lie
+_SAFE = 0.02  # the margin at each side, where only cut-off scenery has words
 _BANNERS = 0.66  # running text below this is a headline or a subtitle, and no card
 _LARGER = 1.2  # the ratio of heights from which a neighbour is another piece of text
 _EARLIER = 3.0  # seconds by which a role may come up before its name
@@ -27,7 +28,8 @@ _PARAGRAPH = 12  # words
 _CREDITS = 20.0  # seconds between credits
 _CLEAR, _UNLIKE = 4.0, -2.0  # log odds
 # What is added to a label's log odds for its place, and for each point of confidence below 0.9.
-_BARE, _HIGH, _HIGH_WITH_ROLE, _AT_FOOT, _UNCLEAR = -1.0, -6.0, -2.5, -7.0, -25.0
+_BARE, _HIGH, _HIGH_WITH_ROLE, _AT_EDGE, _UNCLEAR = -1.0, -6.0, -2.5, -7.0, -25.0
+_WITH_CARD = -4.5
 _STYLE = (-1.5, 4.0)  # the least and the most that the other captions in a place add to the odds
 _QUOTES = ('"', "“", "«", "„", "‘")
 
@@ -157,16 +159,22 @@ def _read(line: _Line, others: Sequence[_Line]) -> Iterator[Sighted]:
     labels = [label for label in read_labels(text) if label.row in rows]
     if row != line.text:  # a name further along the row is read from its own line
         labels = [label for label in labels if label.opens]
-    if not labels or _is_author(line, others) or _follows_a_name(line, others):
+    if not labels or _follows_a_name(line, others):
         return
-    quote = _one_line("\n".join([row, *(o.text for o in below)]))
+    cards = [card for card in _paragraphs(others) if card[0].top < _BANNERS]
+    if _is_author(line, others, cards):
+        return
+    beside_card = any(len(_words(card)) >= _PARAGRAPH for card in cards)
+    quote = _one_line("\n".join(map(with_separators, [row, *(o.text for o in below)])))
     for label in labels:
-        placing = _UNCLEAR * max(0.9 - line.caption.confidence, 0)
+        placing = _UNCLEAR * max(0.9 - line.caption.confidence, 0) + _WITH_CARD * beside_card
         placing += _BARE * (not label.role and not label.described)
         if line.bottom < _LOW:
             placing += _HIGH_WITH_ROLE if label.described else _HIGH
-        elif line.top > _FOOT and not label.described:
-            placing += _AT_FOOT
+        elif not label.described and not (
+            line.top < _FOOT and _SAFE < line.left < line.right < 1 - _SAFE
+        ):
+            placing += _AT_EDGE
         yield Sighted(line.caption, label, quote, placing)
 
 
@@ -215,16 +223,19 @@ def _follows_a_name(line: _Line, others: Sequence[_Line]) -> bool:
     return any(label.odds >= _CLEAR for o in ahead for label in read_labels(o.text))
 
 
-def _is_author(line: _Line, others: Sequence[_Line]) -> bool:
+def _is_author(line: _Line, others: Sequence[_Line], cards: Sequence[list[_Line]]) -> bool:
     """Tell the name on a post or under a quotation, whose words somebody else reads out."""
     if re.match(r"[-–—~]", line.text):
         return True
-    cards = [card for card in _paragraphs(others) if card[0].top < _BANNERS]
     handle = "@" in line.text or any(
-        other.text.startswith("@") and (line.is_over(other) or line.is_before(other))
+        other.text.startswith("@")
+        and (line.is_over(other) or line.is_before(other) or other.is_over(line, 3))
         for other in others
     )
-    if handle and (line.top < _LOW or any(len(_words(card)) > 4 for card in cards)):
+    twice = any(other.text == line.text and other.bottom < _LOW for other in others)
+    if (handle and line.top < _LOW) or (
+        (handle or twice) and any(len(_words(card)) > 4 for card in cards)
+    ):
         return True
     for card in cards:
         quoted = card[0].text.startswith(_QUOTES) and len(_words(card)) > 4

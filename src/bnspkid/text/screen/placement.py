@@ -41,6 +41,7 @@ _OPENING, _EARLY = 3.0, 10.0  # seconds into a turn
 _ALONE = 1.2  # names on screen, on average
 _BANNER = 45.0  # seconds; a name that stays longer over several speakers is the topic
 _MOST = 0.75
+_SLIVER, _SMALL_SHARE = 1.0, 0.34  # less of a name than both only spills over from another's turn
 
 Columns = dict[str, NDArray | float]  # by feature: a value for each piece, or one for all
 
@@ -136,7 +137,8 @@ def _sightings(showings: Sequence[Showing], turns: Sequence[Turn]) -> dict[str, 
         if total > _BANNER and max(speakers.values()) < _MOST * total:
             continue
         for speaker, seconds in speakers.items():
-            sightings[speaker].append(_Sighting(showing, seconds, seconds / total, crowd))
+            if seconds >= min(_SLIVER, _SMALL_SHARE * total):
+                sightings[speaker].append(_Sighting(showing, seconds, seconds / total, crowd))
     return sightings
 
 
@@ -167,7 +169,7 @@ class _Speech:
         turns = _edges([Span(run[0].start, max(turn.end for turn in run)) for run in runs])
         covered, lags = _overlaps(turns, shown), shown[:, 0] - turns[:, :1]
         early = covered / covered.sum(axis=0) * (lags > -1) * (lags < _EARLY)
-        self.onsets = early.sum(axis=0) / crowds
+        self.onsets = early.sum(axis=0) / crowds * [sighting.share for sighting in seen]
         in_turn = covered / np.minimum(np.diff(turns), np.diff(shown).T) / crowds**2
         of_piece = np.repeat(np.arange(len(runs)), [len(run) for run in cut])
         self.turn_lengths, self.in_turn = np.diff(turns)[of_piece, 0], in_turn[of_piece]

@@ -114,6 +114,8 @@ def _odds(tokens: Tokens, start: int, stop: int, *, titled: bool, job: bool) -> 
         return -_DESCRIBED / 2 if common and job and not titled else NEVER
     if len(keys[-1]) < 2 or set(tokens.marks[start : stop - 1]) == {"-"}:
         return NEVER
+    if any(len(key) > 1 and key in terms.SMALL_WORDS - PARTICLES for key in keys[1:-1]):
+        return NEVER
     if len(keys) == 2 and len(keys[0]) == 1:  # J.D. Lund is a name, and J. Lund a part of one
         return NEVER
     if keys[0] in terms.KEPT_TITLES and len(keys) == 2:
