@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -15,10 +16,10 @@ def run(examples, tmp_path, monkeypatch):
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
     folder = shutil.copytree(examples, tmp_path / "examples") / "notebooks"
 
-    def run(name):
+    def run(name, last="print(*show.names, sep=', ')"):
         notebook = nbformat.read(folder / f"{name}.ipynb", as_version=4)
         assert not any(cell.get("outputs") for cell in notebook.cells), "store it without outputs"
-        notebook.cells.append(nbformat.v4.new_code_cell("print(*show.names, sep=', ')"))
+        notebook.cells.append(nbformat.v4.new_code_cell(last))
         nbclient.execute(notebook, cwd=str(folder))
         return notebook, notebook.cells[-1].outputs[0].text.strip()
 
@@ -61,3 +62,13 @@ def test_the_stages_run_alone_give_the_names_of_the_classic_config(run, examples
 def test_write_a_scorer(run):
     _, names = run("3-write-a-scorer")
     assert names == "Helen Marsh, Daniel Foster"
+
+
+def test_compare_two_scorers(run, tmp_path):
+    notebook, rates = run("4-compare-two-scorers", "print(*table['EER (%)'])")
+    assert [0 < float(rate) < 40 for rate in rates.split()] == [True, True]
+    assert len(shown(notebook, "image/png")) == 1
+    printed = "".join(o.get("text", "") for cell in notebook.cells for o in cell.get("outputs", ()))
+    assert re.search(r"toprule.*EER \(\\%\).*cosine &.*GMM-UBM &", printed, re.DOTALL)
+    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    assert not re.search(r"(from|import) bnspkid\.\w+\.", code)

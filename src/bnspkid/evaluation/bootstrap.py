@@ -86,9 +86,9 @@ def paired_bootstrap(
     freedom = len(first) - 1
     if not freedom or np.isnan(gaps).all():
         return Difference(value, nan, nan, nan)
-    error = max(float(np.nanstd(gaps)) * sqrt(len(first) / freedom), 1e-12)
+    error = float(np.nanstd(gaps)) * sqrt(len(first) / freedom)
     reach = float(stdtrit(freedom, (1 + level) / 2)) * error
-    p_value = 2 * float(stdtr(freedom, -abs(value) / error))
+    p_value = 2 * float(stdtr(freedom, -abs(value) / max(error, 1e-12)))
     return Difference(value, value - reach, value + reach, p_value)
 
 

@@ -11,7 +11,7 @@ from bnspkid.modeling.scatter import normalise_length, whitener
 
 
 class EFR:
-    """Repeat w ← V^-1/2 (w - mean), then w ← w / |w|, with V the total covariance at that point.
+    """Repeat w ← V^-1/2 (w - mean), then w ← w / ‖w‖, with V the total covariance at that point.
 
     The training vectors end on the unit sphere, centred and with equal variance in all directions.
 

@@ -48,7 +48,7 @@ def plot_det(scorers: Verification | Mapping[str, Verification]) -> Figure:
     axes.set(xticks=marks, yticks=marks, xticklabels=labels, yticklabels=labels, aspect="equal")
     axes.set(xlim=marks[[0, -1]], ylim=marks[[0, -1]])
     axes.axline((0, 0), slope=1, color=_GREY, linewidth=0.6, linestyle=":")
-    return _with_legend(figure, axes, "upper right")
+    return _with_legend(figure, axes, "best")
 
 
 def plot_names(systems: Names | Mapping[str, Names]) -> Figure:
@@ -96,7 +96,7 @@ def plot_reliability(systems: Names | Mapping[str, Names]) -> Figure:
         label = f"{name}{': ' if name else ''}{len(names)} names"
         axes.plot(sure, share, "o-", color=colour, markersize=4, label=label)
     axes.set(xlim=(0, 1.02), ylim=(-0.02, 1.02), aspect="equal")
-    return _with_legend(figure, axes, "upper left")
+    return _with_legend(figure, axes, "lower right")
 
 
 def plot_sweep(
