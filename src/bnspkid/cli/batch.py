@@ -1,6 +1,5 @@
 """Run a job on each input of a command, and deliver the results."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -10,7 +9,6 @@ import typer
 from bnspkid.cli.console import complain, plain, print_table, say
 from bnspkid.core.errors import InputError
 from bnspkid.core.result import Result
-from bnspkid.formats import table
 from bnspkid.pipeline.api import files_among
 from bnspkid.pipeline.inputs import for_stem
 from bnspkid.pipeline.output import check_output, check_screen_output, write_results
@@ -51,14 +49,6 @@ def run_batch(
             write_results(results, path)
     if len(results) < len(jobs):
         raise typer.Exit(2)
-
-
-def shows_in(path: Path) -> list[tuple[str, Result]]:
-    """Read a file's shows, each with the stem that its outputs take: never a path."""
-    shows = table.read(path)
-    if len(shows) == 1:
-        return [(table.stem_of(path), shows[0])]
-    return [(re.sub(r"^\.|[/\\:\x00]", "_", show.uri), show) for show in shows]
 
 
 def _check(outputs: Sequence[Path], stems: Sequence[str], inputs: Iterable[object]) -> None:

@@ -113,6 +113,8 @@ class Pipeline:
         """Digest all that the result of a show depends on; None with a live object."""
         stages, hears = self.stages, self._hears(material)
         used = [*self._used(material).values(), stages.gender, *stages.sources]
+        if material.recording is not None and material.transcript and stages.recognizer:
+            used.append(stages.recognizer)  # which may be asked where the words lie
         keys = [stage.key for stage in (*used, hears and stages.scorer) if stage]
         settings = stages.fusion, stages.config.voice_belief, self.text, self.language
         given = self.people, self.speakers, self.keep_names, hears and self.voices.key, material.key
