@@ -42,6 +42,7 @@ def hinted(tmp_path):
         "Owen Pardee\nMaria Novak | Mia\n",
         "Guests:\r\n- Pardee, Owen\r\n- Novak, Maria\r\n",
         "This week we talk to Owen Pardee, who farms by the river, and to Dr. Maria Novak.",
+        "This week we talk to Owen Pardee, and to Maria Novak.".replace(" ", "\xa0"),
         "# Floods\n\nAn interview with Owen Pardee\nWith thanks to [Maria Novak](https://x.org/a).",
         "<html><style>p {}</style><p>With Owen Pardee</p><p>Reporting by Maria Novak</p>",
     ],

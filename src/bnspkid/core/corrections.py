@@ -17,16 +17,19 @@ Kind = Literal["name", "clear", "merge", "move", "words", "undo"]
 class Correction:
     """One act of a user. A speaker is given as the turns that they had when it was made.
 
-    | `kind` | Meaning |
-    |---|---|
-    | `name` | `speaker` is called `text`, and is one person with `to`, who bore that name |
-    | `clear` | `speaker` stays unnamed; `text` is the name that was taken away |
-    | `merge` | `speaker` joins `to` |
-    | `move` | The speech in `span` goes to `to`, or else to a new speaker, called `text` if any |
-    | `words` | The words in `span` are `text` |
-    | `undo` | The correction whose id is `text` no longer counts |
+    - `name`: `speaker` is called `text`, and is one person with `to`, who bore that name.
+    - `clear`: `speaker` stays unnamed, and `text` is the name that was taken away.
+    - `merge`: `speaker` joins `to`.
+    - `move`: the speech in `span` goes to `to`, or else to a new speaker, called `text` if any.
+    - `words`: the words in `span` are `text`.
+    - `undo`: the correction whose id is `text` no longer counts.
 
     With a `speaker`, `move` and `words` leave alone the others who talk during the span.
+
+    >>> from bnspkid import Result, Show, Turn
+    >>> show = Show(Result("news", (Turn(0, 9, "speaker#1"),))).rename("speaker#1", "Ann Lee")
+    >>> [(each.kind, each.speaker, each.text) for each in show.corrections]
+    [('name', (Span(start=0, end=9),), 'Ann Lee')]
     """
 
     kind: Kind

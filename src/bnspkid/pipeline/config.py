@@ -46,7 +46,9 @@ def load_config(config: ConfigLike = "default", **changes: Any) -> Config:
     """
     if isinstance(config, Mapping):
         own = {key: value for key, value in config.items() if key != "extends"}
-        return load_config(config.get("extends", "default") or Config.model_validate({}), **merged(own, changes))
+        return load_config(
+            config.get("extends", "default") or Config.model_validate({}), **merged(own, changes)
+        )
     if isinstance(config, Config):
         settings, files = dict(config), config.files
     else:

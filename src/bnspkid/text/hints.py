@@ -53,7 +53,7 @@ def once_each(people: Iterable[Person]) -> tuple[Person, ...]:
 
 
 def _in_prose(prose: str) -> tuple[Person, ...]:
-    if not re.search(r"[^\W\d]{2} +[^\W\d]", prose):
+    if not re.search(r"[^\W\d]{2}[^\S\n]+[^\W\d]", prose):
         return ()  # and the name finder need not load
     from bnspkid.text.finding import people_in
 
