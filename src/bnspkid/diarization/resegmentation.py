@@ -1,6 +1,7 @@
 """Viterbi resegmentation: moving turn edges, and finding short turns, with a mixture a speaker."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,7 @@ _STRIDE = 2  # frames from one that is scored to the next; neighbours overlap by
 _BLOCK = 600  # steps decoded at once
 _MARGIN = 30  # steps decoded with a block on each side, for its edges to be right
 _NEARBY = 3000  # steps around a block in which a speaker must talk to be a candidate in it
+_KEPT = 400  # mixtures in memory; ten hours have thousands of BIC clusters
 _FLOOR = 1e-3  # of a speaker's posterior, so that an odd frame does not rule them out
 _SHORTEST = 7  # steps in a turn
 _PAUSE = 0.5  # share of the penalty that a change costs in a pause
@@ -51,14 +53,15 @@ def resegment(
     _paint(spoken, turns if speech is None else speech, True)
     if not _present(labels):
         return ()
-    mixtures = _train(cepstra, {label: speakers[label] for label in _present(labels)})
+    common = GMM(_COMPONENTS, iterations=0).fit(gather(cepstra, sorted(turns), seconds=5 * _HEARD))
+    mixture_of = lru_cache(_KEPT)(lambda label: _adapted(common, cepstra, speakers[label]))
     decoded = np.full_like(labels, -1)
     for first in range(0, len(labels), _BLOCK):
         nearby = _present(labels[max(first - _NEARBY, 0) : first + _BLOCK + _NEARBY])
         steps = np.arange(max(first - _MARGIN, 0), min(first + _BLOCK + _MARGIN, len(labels)))
         steps = steps[spoken[steps]]
         if len(steps) and nearby:
-            path = _decode(cepstra, steps, {label: mixtures[label] for label in nearby}, penalty)
+            path = _decode(cepstra, steps, {label: mixture_of(label) for label in nearby}, penalty)
             inside = (steps >= first) & (steps < first + _BLOCK)
             decoded[steps[inside]] = path[inside]
     return tuple(
@@ -78,20 +81,15 @@ def _present(labels: NDArray) -> list[int]:
     return np.unique(labels[labels >= 0]).tolist()
 
 
-def _train(cepstra: Frames, speakers: Mapping[int, Sequence[Turn]]) -> dict[int, GMM]:
-    """Adapt one mixture of the whole show to each speaker, so that few frames cannot overfit."""
-    turns = sorted(turn for own in speakers.values() for turn in own)
-    common = GMM(_COMPONENTS, iterations=0).fit(gather(cepstra, turns, seconds=5 * _HEARD))
-    mixtures = {}
-    for label, own in speakers.items():
-        frames, mixture = gather(cepstra, own, seconds=_HEARD)[::_STRIDE], common
-        for _ in range(_ITERATIONS):
-            data = mixture.statistics(frames)
-            counts = data.zeroth + _RELEVANCE * _COMPONENTS * common.weights_
-            adapted = common.adapt(data, relevance=_RELEVANCE, variances=True).to_arrays()
-            mixture = GMM.from_arrays({**adapted, "weights": counts / counts.sum()})
-        mixtures[label] = mixture
-    return mixtures
+def _adapted(common: GMM, cepstra: Frames, turns: Sequence[Turn]) -> GMM:
+    """Adapt the mixture of the whole show to one speaker, so that few frames cannot overfit."""
+    frames, mixture = gather(cepstra, turns, seconds=_HEARD)[::_STRIDE], common
+    for _ in range(_ITERATIONS):
+        data = mixture.statistics(frames)
+        counts = data.zeroth + _RELEVANCE * _COMPONENTS * common.weights_
+        adapted = common.adapt(data, relevance=_RELEVANCE, variances=True).to_arrays()
+        mixture = GMM.from_arrays({**adapted, "weights": counts / counts.sum()})
+    return mixture
 
 
 def _decode(

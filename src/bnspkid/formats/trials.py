@@ -16,8 +16,15 @@ from bnspkid.formats.plain import reading, shown
 from bnspkid.storage.atomic import write_atomically
 
 _WORDS = {"target": 1, "tgt": 1, "true": 1, "nontarget": 0, "non-target": 0, "imp": 0, "false": 0}
-_LABELS = {**_WORDS, "1": 1, "0": 0}
-_HEADINGS = {"label", "score", "enrol", "enroll", "enrolment", "enrollment", "modelid"}
+_LABELS = {**_WORDS, "1": 1, "0": 0, "1.0": 1, "0.0": 0}
+_ANSWERS = {"label", "score", "target", "targettype", "same"}
+_TESTS = {"test", "segmentid", "second", "file2", "utt2"}
+_HEADINGS = {
+    *_ANSWERS,
+    *_TESTS,
+    *["enrol", "enroll", "enrolment", "enrollment", "model", "modelid", "first", "file1", "utt1"],
+}
+_TOP = 10_000  # characters in which the table starts
 _LAYOUTS = "`1 first.wav second.wav` (VoxCeleb) or `model test target` (Kaldi)"
 _MOST_PAIRED = 10_000  # recordings, which make 50 million trials
 
@@ -142,23 +149,14 @@ def _columns(text: str, layout: str) -> list[Any]:
     """Return two or three columns of text by line number, without comments or a header."""
     import pandas as pd
 
-    text = re.sub(r"(?m)^[ \t]*#.*", "", text) if "#" in text else text
-    start = re.search(r"[^\s,;].*", text)
-    if start is None:
-        raise InputError(f"is empty; write {layout} on each line")
-    widths = (3,) if len(start[0].split()) == 3 else (2, 3)
-    separator = next((s for s in "\t;," if len(start[0].strip().split(s)) in widths), None)
-    fields = start[0].strip().split(separator)
-    above = text.count("\n", 0, start.start())
-    if len(fields) not in (2, 3):
-        raise InputError(f"line {above + 1}: expected {layout}, not {shown(start[0])}")
-    above += any(field.strip('" ').casefold() in _HEADINGS for field in fields)
+    text = re.sub(r"(?m)^[ \t]*#+( .*)?$", "", text) if "#" in text else text
+    above, separator, fields, header = _first_row(text, layout)
     try:
         frame = pd.read_csv(
             io.BytesIO(text.encode()),
             sep=separator or r"\s+",
             names=range(len(fields)),
-            skiprows=above,
+            skiprows=above + header,
             dtype=object,
             na_filter=False,
             skip_blank_lines=False,
@@ -167,13 +165,39 @@ def _columns(text: str, layout: str) -> list[Any]:
     except pd.errors.ParserError as error:
         line = re.search(r"line \d+", str(error))
         raise InputError(f"{line[0] if line else 'a line'}: expected {layout}") from None
-    frame.index += above + 1
-    filled = (frame.to_numpy() != "").sum(axis=1)
-    if len(short := frame.index[(filled > 0) & (filled < len(fields))]):
+    frame.index += above + header + 1
+    order = [at for at in frame if fields[at]]
+    if header:  # which may put the test before the enrolment
+        order.sort(key=lambda at: (fields[at] in _ANSWERS, fields[at] in _TESTS))
+    filled = (frame[order].to_numpy() != "").sum(axis=1)
+    if len(short := frame.index[(filled > 0) & (filled < len(order))]):
         raise InputError(f"line {short[0]}: has too few fields; write {layout}")
     if not filled.any():
         raise InputError(f"is empty; write {layout} on each line")
-    return [frame[column][filled > 0] for column in frame]
+    return [frame[at][filled > 0] for at in order]
+
+
+def _first_row(text: str, layout: str) -> tuple[int, str | None, list[str], bool]:
+    """Return the lines above the table, its separator, its first row, and if that is a header."""
+    rows = []
+    for above, line in enumerate(text[:_TOP].split("\n")):
+        widths = (3,) if len(line.split()) == 3 else (2, 3)
+        fits = (s for s in "\t;," if sum(bool(part.strip()) for part in line.split(s)) in widths)
+        separator = next(fits, None)
+        fields = [field.strip('" ').casefold() for field in line.split(separator)]
+        if line.strip(" \t;,"):
+            rows.append((above, separator, fields, _is_header(fields)))
+    if not rows:
+        raise InputError(f"is empty; write {layout} on each line")
+    row = next((row for row in rows[:5] if row[3]), rows[0])
+    if sum(map(bool, row[2])) not in (2, 3):
+        line = shown(text[:_TOP].split("\n")[row[0]])
+        raise InputError(f"line {row[0] + 1}: expected {layout}, not {line}")
+    return row
+
+
+def _is_header(fields: Sequence[str]) -> bool:
+    return not _TESTS.isdisjoint(fields) and len(_HEADINGS.intersection(fields)) > 1
 
 
 def _label_column(columns: Sequence[Any]) -> int:

@@ -110,7 +110,7 @@ def plot_sweep(
     values = list(dict.fromkeys(value for points in curves.values() for value, _ in points))
     numeric = all(type(value) in (int, float) for value in values)
     places = dict(zip(values, values if numeric else range(len(values)), strict=True))
-    for name, points, colour in _each(curves):
+    for (name, points), colour in zip(curves.items(), cycle(COLOURS)):
         ordered = sorted((places[value], result) for value, result in points)
         axes.plot(*zip(*ordered, strict=True), "o-" if numeric else "o", color=colour, label=name)
     axes.set_xticks(np.array(list(places.values())), map(str, places), parse_math=False)
