@@ -46,6 +46,7 @@ class Material:
     hints: tuple[Person, ...] = ()
     corrections: tuple[Correction, ...] = ()
     stored: Result | None = None  # the show that gave the turns, with all that it knew
+    video: Path | None = None  # the picture, if it is in another file than the sound
 
     @cached_property
     def sound_key(self) -> str | None:
@@ -59,8 +60,11 @@ class Material:
     @property
     def key(self) -> str:
         """Digest all that is given."""
-        given = (getattr(self, each.name) for each in fields(self) if each.name != "recording")
-        return digest(self.sound_key, *given, self.stored and self.stored.layers)
+        files = self.sound_key, self.video and remembered_digest(self.video)
+        given = [
+            getattr(self, f.name) for f in fields(self) if f.name not in ("recording", "video")
+        ]
+        return digest(files, given, self.stored and self.stored.layers)
 
 
 def read_material(
