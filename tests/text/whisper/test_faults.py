@@ -1,7 +1,5 @@
 import numpy as np
 import pytest
-import tokenizers
-from faster_whisper.tokenizer import Tokenizer
 
 from bnspkid.core.audio import RATE, Audio
 from bnspkid.core.timeline import Span
@@ -49,6 +47,7 @@ def test_a_word_across_a_join_goes_to_one_side():
     window, speech = Window((Span(0, 5.2), Span(59.8, 70))), [Span(0, 5), Span(60, 70)]
     word = place(heard(4.9, 5.7), window, speech)
     assert (word.start, word.end, word.text) == (60, 60.3, "word")
+    assert word.recognised and word.confidence == 1
 
 
 @pytest.mark.parametrize(
@@ -60,10 +59,8 @@ def test_a_word_across_a_join_goes_to_one_side():
         ("zh", "你，好。", "你， 好。"),
     ],
 )
-def test_punctuation_joins_the_words(tiny_folder, language, text, expected):
-    vocabulary = tokenizers.Tokenizer.from_file(str(tiny_folder / "tokenizer.json"))
-    tokenizer = Tokenizer(vocabulary, True, "transcribe", language)
+def test_punctuation_joins_the_words(tokenizer, language, text, expected):
     tokens = tokenizer.encode(text)
     aligned = Aligned(np.arange(len(tokens) + 1) / 10, np.zeros(len(tokens)))
-    words = timed_words(tokens, aligned, tokenizer)
+    words = timed_words(tokens, aligned, tokenizer, language)
     assert ["".join(word.text.split()) for word in words] == expected.split()

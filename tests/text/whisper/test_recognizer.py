@@ -1,4 +1,4 @@
-"""The real network at its smallest size. Each window of 30 s costs about a second."""
+"""The real network at its smallest size."""
 
 import socket
 from dataclasses import replace
@@ -16,23 +16,13 @@ from bnspkid.core.stages import Transcript
 from bnspkid.core.timeline import Turn
 from bnspkid.formats import table
 from bnspkid.formats.audio import read_audio
-from bnspkid.text.whisper.network import Network
+from bnspkid.text.whisper.on_onnx import OnnxNetwork
 from bnspkid.text.whisper.recognizer import Whisper
 
 
 @pytest.fixture(scope="module")
 def whisper(tiny_folder):
-    return Whisper(model="tiny")
-
-
-@pytest.fixture(scope="module")
-def audio(examples):
-    return read_audio(examples / "newscast.opus")
-
-
-@pytest.fixture(scope="module")
-def turns(examples):
-    return table.read(examples / "newscast.rttm")[0].turns
+    return Whisper(model="tiny", second_model=None)
 
 
 def text(transcript):
@@ -56,7 +46,8 @@ def test_the_example_is_heard_with_each_word_in_its_turn(whisper, audio, turns, 
     for true, word in pairs:
         (turn,) = (turn for turn in turns if turn.start <= true.start < turn.end)
         assert turn.start - 0.01 <= word.start <= word.end <= turn.end + 0.01
-    assert ("Recognising words", 4, 4) in steps
+    assert any(task == "Recognising words" and done == total > 3 for task, done, total in steps)
+    assert all(word.recognised and 0 <= word.confidence <= 1 for word in transcript.words)
 
 
 def test_threads_change_no_word_and_a_cached_model_needs_no_network(
@@ -66,7 +57,10 @@ def test_threads_change_no_word_and_a_cached_model_needs_no_network(
     monkeypatch.delattr(socket.socket, "__init__")
     monkeypatch.delattr(socket, "getaddrinfo")
     with running(threads=2):
-        assert Whisper(model="tiny").transcribe(audio, turns[4:6], language="en") == first
+        assert (
+            Whisper(model="tiny", second_model=None).transcribe(audio, turns[4:6], language="en")
+            == first
+        )
     assert "spring" in text(first)
 
 
@@ -75,14 +69,14 @@ def test_a_listed_name_gets_its_spelling(whisper, audio, others, monkeypatch):
     letters = np.random.default_rng(0).choice(list("aeioulnrstmbdhk"), (others, 2, 6))
     names = [" ".join(name).title() for name in letters.view("U6")[..., 0].tolist()]
     speech = [Turn(3, 7.5, "a")]
-    decode = Network.decode
+    decode = OnnxNetwork.decode
 
-    def mishear(network, windows, tokenizer, beam):
-        (decoded,) = decode(network, windows, tokenizer, beam)
+    def mishear(network, windows, opening, beam):
+        (decoded,), tokenizer = decode(network, windows, opening, beam), network.tokenizer
         wrong = tokenizer.decode(decoded.tokens).replace("Helen Marsh", "hell in Marge")
         return [replace(decoded, tokens=tokenizer.encode(wrong))]
 
-    monkeypatch.setattr(Network, "decode", mishear)
+    monkeypatch.setattr(OnnxNetwork, "decode", mishear)
     if not others:
         assert "hell in Marge" in text(whisper.transcribe(audio, speech, language="en"))
     said = whisper.transcribe(audio, speech, language="en", names=[*names, "Helen_Marsh"])
@@ -107,21 +101,21 @@ def test_a_jingle_and_silence_taken_for_speech_give_no_words(whisper, audio):
 def test_speech_lost_to_an_early_end_or_a_loop_is_heard_again(
     whisper, audio, turns, monkeypatch, fault
 ):
-    decode = Network.decode
+    decode = OnnxNetwork.decode
 
     def fail_once(*given):
-        monkeypatch.setattr(Network, "decode", decode)
+        monkeypatch.setattr(OnnxNetwork, "decode", decode)
         return [replace(decoded, tokens=fault(decoded.tokens)) for decoded in decode(*given)]
 
-    monkeypatch.setattr(Network, "decode", fail_once)
-    said = text(whisper.transcribe(audio, turns[:1], language="en"))
-    assert [said.count(word) for word in ("evening", "Helen", "spring", "river")] == [1, 1, 1, 1]
+    monkeypatch.setattr(OnnxNetwork, "decode", fail_once)
+    said = text(whisper.transcribe(audio, turns[:1], language="en")).lower()
+    assert [said.count(word) for word in ("evening", "helen", "spring", "river")] == [1, 1, 1, 1]
 
 
 def test_hearing_changes_leaves_out_the_middle_of_a_long_turn(tiny_folder, audio):
     report = audio.crop(19, 45)
     long = join([report] * 8)
-    said = Whisper(model="tiny", hear="changes").transcribe(
+    said = Whisper(model="tiny", second_model=None, hear="changes").transcribe(
         long, [Turn(0, long.duration, "a")], language="en"
     )
     middle = [word for word in said.words if 70 < word.start < long.duration - 70]
@@ -144,10 +138,11 @@ def test_music_does_not_outvote_a_third_as_much_speech(tiny_folder, shared, piec
     assert Whisper().transcribe(sound, [Turn(0, sound.duration, "a")]).language == "fr"
 
 
-def test_a_name_on_real_air_is_heard_through_a_beam(tiny_folder, shared):
+def test_french_is_heard_by_a_model_that_can_read_it(tiny_folder, shared):
     clip = read_audio(shared / "data/formats/trs/frint980428.wav")
     turns = [Turn(0.022, 5.085, "a"), Turn(9.489, 10.772, "b"), Turn(11.16, 19.969, "a")]
-    assert "journal Simon T" in text(Whisper().transcribe(clip, turns)).replace(",", "")
+    said = text(Whisper().transcribe(clip, turns)).replace(",", "")
+    assert "journal Simon Tivol" in said and "programmes des lycées" in said
 
 
 def test_no_speech_needs_no_model(audio):
@@ -165,7 +160,60 @@ def test_an_unknown_language_is_refused(whisper, audio, turns):
         whisper.transcribe(audio, turns, language="xx")
 
 
-def test_a_missing_gpu_is_an_error(audio, turns, monkeypatch):
+@pytest.fixture(scope="module")
+def bilingual(audio, shared):
+    french = read_audio(shared / "data/formats/trs/frint980428.wav").crop(11.2, 20)
+    sound = join([audio.crop(19, 35), french, audio.crop(3, 7.5)])
+    return sound, [Turn(0, 16, "a"), Turn(16, 24.8, "b"), Turn(24.8, 29.3, "c")]
+
+
+def test_each_part_of_a_show_is_heard_in_its_own_language(tiny_folder, bilingual):
+    said = Whisper().transcribe(*bilingual)
+    assert said.language == "en" and "some as fr" in said.notes[0]
+    assert "consultation nationale" in text(said) and text(said).endswith("Helen Marsh.")
+    assert [word.start for word in said.words] == sorted(word.start for word in said.words)
+
+
+def test_a_language_that_the_speech_contradicts_gets_a_note(whisper, bilingual):
+    sound, turns = bilingual
+    (note,) = whisper.transcribe(sound, turns[1:2], language="en").notes
+    assert "given as en" in note and "like fr" in note
+    assert whisper.transcribe(sound, turns[1:2], language="fr").notes == ()
+
+
+def test_a_larger_model_mends_a_misheard_name(tiny_folder, audio, monkeypatch):
+    decode, heard = OnnxNetwork.decode, []
+
+    def mishear_once(network, windows, opening, beam):
+        heard.extend(window.duration for window in windows)
+        monkeypatch.setattr(OnnxNetwork, "decode", count)
+        tokenizer, decodings = network.tokenizer, decode(network, windows, opening, beam)
+        wrong = (tokenizer.decode(d.tokens).replace("Marsh", "Mosh") for d in decodings)
+        return [
+            replace(d, tokens=tokenizer.encode(w)) for d, w in zip(decodings, wrong, strict=True)
+        ]
+
+    def count(network, windows, opening, beam):
+        heard.extend(window.duration for window in windows)
+        return decode(network, windows, opening, beam)
+
+    for second, name in ((None, "Helen Mosh"), ("base.en", "Helen Marsh")):
+        monkeypatch.setattr(OnnxNetwork, "decode", mishear_once)
+        whisper = Whisper(model="tiny", second_model=second)
+        assert name in text(whisper.transcribe(audio, [Turn(3, 18, "a")], language="en"))
+    assert heard[-1] < 10
+
+
+def test_a_missing_gpu_is_an_error_before_any_sound_is_heard(tiny_folder, monkeypatch):
     monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 0)
     with running(device="cuda"), pytest.raises(ModelError, match="CUDA"):
-        Whisper().transcribe(audio, turns)
+        Whisper(model="tiny", second_model=None).prepare()
+
+
+def test_a_failure_of_the_runtime_is_one_line(whisper, audio, turns, monkeypatch):
+    def fail(*_):
+        raise RuntimeError("out of memory\nat line 12")
+
+    monkeypatch.setattr(OnnxNetwork, "encode", fail)
+    with pytest.raises(ModelError, match=r"^Whisper failed \(out of memory\)\. Without"):
+        whisper.transcribe(audio, turns)

@@ -68,7 +68,7 @@ def hub(monkeypatch):
     """Stand in for the hub with a mapping of repositories to folders."""
     repositories = {}
 
-    def fetch(repository, filename):
+    def fetch(repository, filename, revision):
         if repository not in repositories:
             raise ModelError(f"{repository}/{filename} can't be downloaded")
         if (repositories[repository] / filename).is_file():
@@ -114,8 +114,9 @@ def reference_encoder(arrays, mel):
     return norm(x, "layer_norm")
 
 
-def test_the_converted_encoder_equals_a_plain_one(arrays, save):
-    model = ctranslate2.models.Whisper(str(weights.converted(save("a", arrays), "float32")))
+def test_the_encoder_converted_for_a_gpu_equals_a_plain_one(arrays, save):
+    model = ctranslate2.models.Whisper(str(weights.converted(save("a", arrays), "float16")))
+    arrays = {name: array.astype(np.float16).astype(np.float32) for name, array in arrays.items()}
     mel = np.random.default_rng(1).normal(size=(1, 80, 200)).astype(np.float32)
     states = np.array(model.encode(ctranslate2.StorageView.from_array(mel)))
     np.testing.assert_allclose(states[0], reference_encoder(arrays, mel[0]), atol=1e-4)
@@ -125,7 +126,9 @@ def test_shards_in_bfloat16_convert_like_one_file(arrays, save):
     short = [(name, array.astype(ml_dtypes.bfloat16)) for name, array in arrays.items()]
     whole = save("whole", {name: array.astype(np.float32) for name, array in short})
     sharded = save("sharded", dict(short[::2]), dict(short[1::2]))
-    one, other = (weights.converted(folder, "int8") / "model.bin" for folder in (whole, sharded))
+    one, other = (
+        weights.converted(folder, "int8") / "decoder.weights" for folder in (whole, sharded)
+    )
     assert one != other
     assert one.read_bytes() == other.read_bytes()
 
@@ -142,7 +145,7 @@ def test_a_fine_tune_needs_no_tokenizer_and_then_no_hub(arrays, save, hub, tiny_
 
 
 def test_ctranslate2_models_are_used_as_they_are(arrays, save, hub, tmp_path):
-    ready = shutil.copytree(weights.converted(save("a", arrays), "float32"), tmp_path / "ready")
+    ready = shutil.copytree(weights.converted(save("a", arrays), "float16"), tmp_path / "ready")
     hub["lab/ready"] = ready
     assert Whisper(model=str(ready)).prepare() == ready
     assert hears("lab/ready") == hears(ready)
@@ -186,6 +189,19 @@ def test_a_damaged_ctranslate2_folder_is_an_error(tmp_path):
     (tmp_path / "model.bin").write_bytes(b"\x06\0")
     with pytest.raises(ModelError, match="can't be loaded"):
         hears(tmp_path)
+
+
+def test_the_makers_weights_are_pinned(monkeypatch):
+    asked = []
+
+    def refuse(repository, filename, revision):
+        asked.append(revision)
+        raise ModelError("no")
+
+    monkeypatch.setattr(weights, "fetch", refuse)
+    with pytest.raises(ModelError):
+        Whisper().prepare()
+    assert len(asked[0]) == 40 and f"whisper-base.en@{asked[0][:12]}" in Whisper().identity
 
 
 def test_a_model_out_of_reach_says_what_works_without_it(hub):

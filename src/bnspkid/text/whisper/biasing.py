@@ -13,10 +13,10 @@ from math import log10
 from typing import NamedTuple
 
 import numpy as np
-from faster_whisper.tokenizer import Tokenizer
 from rapidfuzz import fuzz, process
 
 from bnspkid.core.names import tidy_name
+from bnspkid.core.timeline import Span, Word
 from bnspkid.text.sounds import sound_distance
 from bnspkid.text.tokens import name_tokens
 from bnspkid.text.whisper.network import Encoded, Network
@@ -49,14 +49,32 @@ class _Guess(NamedTuple):
         return self.first < other.stop and other.first < self.stop
 
 
-class Bias:
-    def __init__(self, names: Sequence[str], network: Network, tokenizer: Tokenizer) -> None:
-        self._network, self._tokenizer = network, tokenizer
+class Expected:
+    """The names that are likely to be said."""
+
+    def __init__(self, names: Sequence[str]) -> None:
         spellings = {name_tokens(name): tidy_name(name) for name in sorted(names)}
-        self._listed = set(spellings)
+        self.keys = set(spellings)
         long = {keys: name for keys, name in spellings.items() if _is_long(_letters(keys))}
-        self._letters, self._names = [_letters(keys) for keys in long], list(long.values())
-        size = log10(len(long) + 1)
+        self.letters, self.names = [_letters(keys) for keys in long], list(long.values())
+
+    def __contains__(self, name: str) -> bool:
+        return name_tokens(name) in self.keys
+
+    def said(self, words: Sequence[Word]) -> Iterator[Span]:
+        """Yield the times at which the words spell one of the full names."""
+        keys = [name_tokens(split_affixes(word.text)[1]) for word in words] if self.keys else []
+        for first in range(len(keys)):
+            for stop in range(first + 2, min(first + _LONGEST, len(keys)) + 1):
+                if sum(keys[first:stop], ()) in self.keys:
+                    yield Span(words[first].start, words[stop - 1].end)
+
+
+class Bias:
+    def __init__(self, expected: Expected, network: Network, language: str) -> None:
+        self._network, self._tokenizer, self._language = network, network.tokenizer, language
+        self._listed, self._letters, self._names = expected.keys, expected.letters, expected.names
+        size = log10(len(self._names) + 1)
         self._distance = float(np.interp(size, _LIST_SIZES, _DISTANCES))
         self._cost = float(np.interp(size, _LIST_SIZES, _COSTS))
 
@@ -91,7 +109,7 @@ class Bias:
         for (place, heard), row in zip(doubtful.items(), likeness, strict=True):
             like = np.flatnonzero(row)
             for at in like[np.argsort(100 - row[like], kind="stable")[:_SHORTLIST]]:
-                distance = sound_distance(heard, self._letters[at], self._tokenizer.language_code)
+                distance = sound_distance(heard, self._letters[at], self._language)
                 if distance <= self._distance:
                     yield _Guess(distance, *place, self._names[at])
 
@@ -135,11 +153,11 @@ class Bias:
         """Return the cost of reading the name in place of the words, and of going on after it."""
         head, _, tail = _split(words[guess.first : guess.stop])
         before = [token for word in words[: guess.first] for token in word.tokens]
-        named = before + self._tokenizer.encode(head + guess.name)
+        named = self._tokenizer.encode(head + guess.name)
         after = self._tokenizer.encode(tail) + [word.tokens[0] for word in words[guess.stop :][:1]]
-        aligned = self._network.align(window, named + after, self._tokenizer, f"{guess.name}.")
-        costs = -aligned.log_probabilities
-        return float(costs[len(before) : len(named)].sum()), float(costs[len(named) :].sum())
+        opening = self._tokenizer.opening(self._language, f"{guess.name}.")
+        costs = -self._network.score(window, opening, before, named + after)
+        return float(costs[: len(named)].sum()), float(costs[len(named) :].sum())
 
     def _rewrite(self, old: Sequence[Heard], name: str) -> list[Heard]:
         """Share the old words' time among the name's, and keep the punctuation around."""
@@ -153,11 +171,15 @@ class Bias:
         ]
 
 
-def _split(words: Sequence[Heard]) -> tuple[str, ...]:
+def split_affixes(text: str) -> tuple[str, ...]:
     """Return what comes before a would-be name (a space, "d'"), the name, and what follows."""
-    match = _AFFIXES.fullmatch("".join(word.text for word in words))
+    match = _AFFIXES.fullmatch(text)
     assert match is not None  # every part is optional
     return match.groups()
+
+
+def _split(words: Sequence[Heard]) -> tuple[str, ...]:
+    return split_affixes("".join(word.text for word in words))
 
 
 def _letters(keys: Sequence[str]) -> str:

@@ -6,7 +6,7 @@ counted in seconds of speech, so a jingle between an introduction and the voice 
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from bnspkid.core.audio import Recording
@@ -66,6 +66,19 @@ def cut_at_pauses(
         return best_cut(recording, search) if within(speech, search) == [search] else time
 
     return unite(Span(moved(span.start), moved(span.end)) for span in chosen)
+
+
+def naming_times(turns: Sequence[Turn]) -> list[Span]:
+    """Return the times of a show at which a speaker is likeliest to be named."""
+    first, last = min(turn.start for turn in turns), max(turn.end for turn in turns)
+    moments = [(first, _OPENING), (last, _CLOSE), *_changes(turns)]
+    return [Span(time - before, time + after) for time, (before, after) in moments]
+
+
+def change_times(turns: Sequence[Turn]) -> list[float]:
+    """Return the sorted times at which one speaker gives way to another."""
+    pairs = pairwise(sorted(turns))
+    return sorted((a.end + b.start) / 2 for a, b in pairs if a.speaker != b.speaker)
 
 
 def _changes(turns: Sequence[Turn]) -> Iterator[tuple[float, _Reach]]:

@@ -39,9 +39,9 @@ def is_invented(decoded: Decoded, duration: float) -> bool:
     Radford et al. (2022, section 4.5) ask for a high no-speech probability and a low likelihood.
     Stock phrases such as "Thanks for watching" are likely enough, but too short for their window.
     """
-    sparse = len(decoded.tokens) < duration
-    unlikely = decoded.log_probability < -1.0
-    return (decoded.no_speech > 0.6 and (unlikely or sparse)) or (unlikely and sparse)
+    if len(decoded.tokens) < duration:  # in a short window, even silence may pass for speech
+        return decoded.no_speech > 0.6 or decoded.log_probability < -0.75
+    return decoded.no_speech > 0.6 and decoded.log_probability < -1.0
 
 
 def without_overrun(words: Sequence[Heard]) -> list[Heard]:

@@ -1,50 +1,63 @@
 """The `whisper` stage."""
 
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from bnspkid.core.audio import Recording
-from bnspkid.core.errors import InputError, ModelError
-from bnspkid.core.runtime import runtime
+from bnspkid.core.errors import InputError
 from bnspkid.core.stages import Transcript
 from bnspkid.core.timeline import Turn
 from bnspkid.text.whisper.changes import around_changes, cut_at_pauses
-from bnspkid.text.whisper.weights import converted, identity_of, origin_of
-from bnspkid.text.whisper.windows import pack, with_margins
+from bnspkid.text.whisper.models import Choice, Models, advising
+from bnspkid.text.whisper.weights import identity_of, origin_of
+from bnspkid.text.whisper.windows import with_margins
 
-if TYPE_CHECKING:
-    from bnspkid.text.whisper.network import Network
-
-_PRECISION = {"cpu": "int8", "cuda": "float16"}
+_ENGLISH, _OTHER = "base.en", "small"  # the smallest models whose text is fit to read
+_SPOTTER = "tiny"
+_NEXT_SIZE = {"tiny": "base", "tiny.en": "base.en", "base": "small", "base.en": "small"}
 
 
 class Whisper:
     """Recognise the words inside the turns, with their times and language.
 
-    `model` is a size, a hub name, or a folder in transformers' or CTranslate2's format.
-    `hear="changes"` hears only the speech around turn changes, where names are said.
+    Args:
+        model: a size, a hub name, or a folder in transformers' or CTranslate2's format. `auto` is
+            `base.en` for English and `small` for any other language.
+        second_model: the model that listens again to names and unsure hand-overs, or None. `auto`
+            is the next size after `tiny` or `base`, and none after another model.
+        hear: `changes` hears only the speech around changes of speaker, where names are said.
+        precision: of the arithmetic on a CPU.
     """
 
-    def __init__(self, *, model: str = "base", hear: Literal["all", "changes"] = "all") -> None:
+    def __init__(
+        self,
+        *,
+        model: str = "auto",
+        second_model: str | None = "auto",
+        hear: Literal["all", "changes"] = "all",
+        precision: Literal["int8", "float32"] = "int8",
+    ) -> None:
         if hear not in ("all", "changes"):
             raise InputError(f"whisper: hear must be all or changes, not {hear!r}")
-        self.model, self.hear = model, hear
-        self._origin = origin_of(str(model))
-        self._lock = threading.Lock()
-        self._loaded: dict[tuple[str, int], Network] = {}
+        if precision not in ("int8", "float32"):
+            raise InputError(f"whisper: precision must be int8 or float32, not {precision!r}")
+        self.model, self.second_model = model, second_model
+        self.hear, self.precision = hear, precision
+        names = (_ENGLISH, _OTHER) if model == "auto" else (str(model),) * 2
+        english, other = (_choice(name, second_model) for name in names)
+        spotter = origin_of(_SPOTTER) if model == "auto" else None
+        self._models = Models(english, other, spotter, precision=precision)
 
     @property
     def identity(self) -> str:
         """What tells these weights from others, for caches and provenance."""
-        return identity_of(self._origin)
+        return " + ".join(map(identity_of, self._models.origins))
 
     def prepare(self) -> Path:
-        """Download and convert the model for the run's device, and return its folder."""
-        with _advising():
-            return converted(self._origin, _PRECISION[runtime().device])
+        """Download and convert the models for the run's device, and return the first's folder."""
+        with advising():
+            return next(iter([self._models.prepare(origin) for origin in self._models.origins]))
 
     def transcribe(
         self,
@@ -58,38 +71,14 @@ class Whisper:
         spans = with_margins(speech, recording.duration)
         if self.hear == "changes":
             spans = cut_at_pauses(recording, around_changes(speech, spans), spans)
-        windows = pack(recording, spans, speech)
-        if not windows:
+        if not spans:
             return Transcript((), language)
-        from bnspkid.text.whisper.listening import Listening
+        from bnspkid.text.whisper.transcription import Transcription
 
-        return Listening(
-            self._network(), recording, speech, windows, language=language, names=names
-        ).transcript()
-
-    def _network(self) -> "Network":
-        import ctranslate2
-
-        from bnspkid.text.whisper.network import Network
-
-        device, threads = key = runtime().device, runtime().threads
-        if device == "cuda" and not ctranslate2.get_cuda_device_count():
-            raise ModelError("Whisper finds no CUDA device: check the driver, or use the CPU")
-        with self._lock:
-            if key not in self._loaded:
-                folder, precision = self.prepare(), _PRECISION[device]
-                with _advising():
-                    network = Network(folder, device=device, precision=precision, threads=threads)
-                self._loaded = {key: network}
-            return self._loaded[key]
+        with advising():
+            return Transcription(self._models, recording, speech, names).of(spans, language)
 
 
-@contextmanager
-def _advising() -> Iterator[None]:
-    try:
-        yield
-    except ModelError as error:
-        raise ModelError(
-            f"{error}. Without Whisper, --transcript FILE gives the words, "
-            "and --no-text names by voice and captions"
-        ) from error
+def _choice(first: str, second: str | None) -> Choice:
+    again = _NEXT_SIZE.get(first) if second == "auto" else second
+    return Choice(origin_of(first), origin_of(str(again)) if again and again != first else None)

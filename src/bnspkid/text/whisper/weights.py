@@ -1,4 +1,4 @@
-"""From a model's size, hub name or folder to a CTranslate2 folder, converted at most once."""
+"""From a model's size, hub name or folder to a folder that can be run, converted at most once."""
 
 import json
 import os
@@ -18,9 +18,20 @@ SIZES = (
     *("large-v2", "large-v3", "large-v3-turbo"),
 )
 _MAKERS = "openai/whisper-"
+_REVISIONS = {  # of the makers' repositories, so that an update of theirs changes no result
+    "tiny": "169d4a4341b33bc18d8881c4b69c2e104e1cc0af",
+    "tiny.en": "87c7102498dcde7456f24cfd30239ca606ed9063",
+    "base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
+    "base.en": "911407f4214e0e1d82085af863093ec0b66f9cd6",
+    "small": "973afd24965f72e36ca33b3055d56a652f456b4d",
+    "small.en": "e8727524f962ee844a7319d92be39ac1bd25655a",
+    "medium": "abdf7c39ab9d0397620ccaea8974cc764cd0953e",
+    "medium.en": "2e98eb6279edf5095af0c8dedb36bdec0acd172b",
+    "large-v3-turbo": "41f01f3fe87f28c78e2fbf8b568835947dd65ed9",
+}
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _SIZE_BY_VOCABULARY = {51864: "tiny.en", 51865: "tiny", 51866: "large-v3"}
-_LAYOUT = 1  # of converted folders; raise it when the conversion changes
+_LAYOUT = 2  # of converted folders; raise it when the conversion changes
 
 Origin = Path | str  # a folder or a hub repository
 
@@ -42,14 +53,14 @@ def origin_of(model: str) -> Origin:
 def identity_of(origin: Origin) -> str:
     """Name the weights without reading them: a folder counts by its files' sizes and dates."""
     if isinstance(origin, str):
-        return origin
+        return f"{origin}@{revision[:12]}" if (revision := _revision(origin)) else origin
     states = {file.name: file.stat() for file in origin.iterdir() if file.is_file()}
     dates = {name: (state.st_size, state.st_mtime_ns) for name, state in states.items()}
     return f"{origin.name}@{digest(str(origin), dates)[:16]}"
 
 
 def converted(origin: Origin, precision: str) -> Path:
-    """Return the model as a CTranslate2 folder, downloading and converting it the first time."""
+    """Return the model as a folder that can be run; the first time, download and convert it."""
     if isinstance(origin, Path) and (origin / "model.bin").is_file():
         return origin
     name = identity_of(origin).replace("/", "--")
@@ -69,7 +80,11 @@ def tokenizer_file(origin: Origin, vocabulary_size: int) -> Path:
         return path
     if vocabulary_size not in _SIZE_BY_VOCABULARY:
         raise ModelError(f"{origin}: has a vocabulary of its own and no tokenizer.json; add it")
-    return fetch(_MAKERS + _SIZE_BY_VOCABULARY[vocabulary_size], "tokenizer.json")
+    return _require(_MAKERS + _SIZE_BY_VOCABULARY[vocabulary_size], "tokenizer.json")
+
+
+def _revision(repository: str) -> str | None:
+    return _REVISIONS.get(repository.removeprefix(_MAKERS))
 
 
 def _install(origin: Origin, precision: str, folder: Path) -> None:
@@ -137,7 +152,7 @@ def _find(origin: Origin, name: str) -> Path | None:
     if isinstance(origin, Path):
         return origin / name if (origin / name).is_file() else None
     try:
-        return fetch(origin, name)
+        return fetch(origin, name, revision=_revision(origin))
     except ModelError as error:
         if getattr(getattr(error.__cause__, "response", None), "status_code", None) == 404:
             return None

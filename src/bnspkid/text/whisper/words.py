@@ -1,12 +1,12 @@
 """From one window's tokens to timed words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-
-from faster_whisper.tokenizer import Tokenizer
+from math import exp
 
 from bnspkid.core.timeline import Span, Word
 from bnspkid.text.whisper.network import Aligned
+from bnspkid.text.whisper.tokenizer import Tokenizer
 from bnspkid.text.whisper.windows import Window, within
 
 _UNSPACED = {"ja", "lo", "my", "th", "yue", "zh"}  # each character or so counts as a word
@@ -25,10 +25,12 @@ class Heard:
     log_probability: float  # of its letters
 
 
-def timed_words(tokens: list[int], aligned: Aligned, tokenizer: Tokenizer) -> list[Heard]:
+def timed_words(
+    tokens: list[int], aligned: Aligned, tokenizer: Tokenizer, language: str
+) -> list[Heard]:
     """Group tokens into words. Punctuation joins a word, but takes none of its time."""
     words = []
-    for group in _groups(tokens, tokenizer):
+    for group in _groups(tokenizer.characters(tokens), language):
         spoken = [at for text, places in group if _is_spoken(text) for at in places]
         if spoken:
             text = "".join(text for text, _ in group)
@@ -50,7 +52,8 @@ def place(word: Heard, window: Window, speech: Sequence[Span]) -> Word:
     parts = window.parts(word.start, word.end)
     inside = [piece for part in parts for piece in within(speech, part) if piece.duration > 0]
     span = max(inside or parts, key=lambda piece: piece.duration)
-    return Word(round(span.start, 3), round(span.end, 3), "".join(word.text.split()))
+    text, confidence = "".join(word.text.split()), round(exp(word.log_probability), 3)
+    return Word(round(span.start, 3), round(span.end, 3), text, None, True, confidence)
 
 
 def _longest(text: str) -> float:
@@ -58,18 +61,18 @@ def _longest(text: str) -> float:
     return 0.3 + sum(0.5 if sign.isdigit() else 0.08 * sign.isalpha() for sign in text)
 
 
-def _groups(tokens: list[int], tokenizer: Tokenizer) -> Iterator[Sequence[tuple[str, range]]]:
+def _groups(
+    pieces: Iterable[tuple[str, range]], language: str
+) -> Iterator[Sequence[tuple[str, range]]]:
     """Yield each word as pieces of whole characters, with the places of their tokens."""
     group: list[tuple[str, range]] = []
-    at = 0
-    for text, parts in zip(*tokenizer.split_tokens_on_unicode(tokens), strict=True):
-        apart = text.startswith(" ") or tokenizer.language_code in _UNSPACED
+    for text, places in pieces:
+        apart = text.startswith(" ") or language in _UNSPACED
         opens = _is_spoken(text) or text.strip() in _OPENING or text == " "
         if apart and opens and any(_is_spoken(piece) for piece, _ in group):
             yield group
             group = []
-        group.append((text, range(at, at + len(parts))))
-        at += len(parts)
+        group.append((text, places))
     yield group
 
 

@@ -1,0 +1,166 @@
+"""Whisper on ONNX Runtime, for the CPU: the graphs of `transformer.py`, and a loop around them."""
+
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bnspkid.core.audio import Audio
+from bnspkid.core.timeline import Span
+from bnspkid.text.whisper.network import CONTEXT, FRAME, Aligned, Decoded, Encoded, frames_of
+from bnspkid.text.whisper.search import search
+from bnspkid.text.whisper.spectrogram import log_mel
+from bnspkid.text.whisper.timing import first_frames
+from bnspkid.text.whisper.tokenizer import Tokenizer
+from bnspkid.text.whisper.windows import WINDOW
+
+Arrays = Mapping[str, NDArray]
+
+_BATCH_BYTES = 120e6  # of what the decoder attends to
+_BARRED = -1e4
+# Whisper was trained on 30 s, but the smaller models read a shorter window as well, in less time.
+_SUPPLE = 768  # the greatest width of those
+_WINDOWS = {384: 17.0, 512: 17.0}  # seconds, by the model's width
+_SILENCE, _SHORTEST = 1.0, 6.0  # seconds that follow the sound, and of both together
+
+
+class OnnxNetwork:
+    def __init__(self, folder: Path, *, threads: int) -> None:
+        self.tokenizer = Tokenizer(folder / "tokenizer.json")
+        (error,) = _session(folder / "probe.onnx", 1).run(None, {"byte": np.array([255], np.uint8)})
+        self._encoder, self._decoder = (
+            _session(folder / f"{part}.onnx", threads, overflows=error.any())
+            for part in ("encoder", "decoder")
+        )
+        self._memory = [port.name for port in self._encoder.get_outputs()]
+        shapes = {port.name: port.shape for port in self._decoder.get_inputs()}
+        self._no_past = {
+            name: np.zeros((1, shape[1], 0, shape[3]), np.float32)
+            for name, shape in shapes.items()
+            if name.startswith("past")
+        }
+        _, heads, _, size = shapes["past_keys.0"]
+        self._supple, self.window = heads * size <= _SUPPLE, _WINDOWS.get(heads * size, WINDOW)
+        window_bytes = len(self._no_past) * heads * size * self.window / FRAME
+        self.batch = min(max(round(_BATCH_BYTES / window_bytes), 2), 24)
+        self._free, self._not_text, self._unspoken = np.zeros((3, *shapes["barred"]), np.float32)
+        self._not_text[self.tokenizer.end + 1 :] = self._unspoken[self.tokenizer.end + 1 :] = (
+            _BARRED
+        )
+        self._unspoken[json.loads((folder / "unspoken.json").read_bytes())] = _BARRED
+
+    def encode(self, audio: Audio) -> Encoded:
+        short = round(min(max(audio.duration + _SILENCE, _SHORTEST), CONTEXT), 1)
+        seconds = short if self._supple else CONTEXT
+        mel = log_mel(audio.samples, self._encoder.get_inputs()[0].shape[1], seconds)
+        memory = self._encoder.run(None, {"mel": mel[None]})
+        return Encoded(dict(zip(self._memory, memory, strict=True)), audio.duration)
+
+    def languages(self, window: Encoded, parts: Sequence[Span]) -> NDArray:
+        codes = list(self.tokenizer.languages.values())
+        barred = self._free + _BARRED
+        barred[codes] = 0
+        unheard = _all_but([frames_of(part) for part in parts], _frames(window))[None, None]
+        starts, given = [[self.tokenizer.start]] * len(parts), {**window.states, "unheard": unheard}
+        return np.exp(self.run(given, starts, range(len(parts)), barred)[0][:, codes])
+
+    def decode(self, windows: Sequence[Encoded], opening: list[int], beam: int) -> list[Decoded]:
+        memory = _stacked(windows)
+        rows = np.arange(len(windows))[:, None] * len(opening)
+        asked = rows + np.array([opening.index(self.tokenizer.start), len(opening) - 1])
+        rated, _, past = self.run(memory, [opening] * len(windows), asked.ravel(), self._free)
+        no_speech = np.exp(rated[::2, self.tokenizer.no_speech]).tolist()
+        first = rated[1::2] + self._unspoken
+        first[:, self.tokenizer.blank] = _BARRED
+        first -= np.log(np.exp(first, dtype=np.float64).sum(axis=1, keepdims=True))
+        steps = _Steps(self, memory, past, self._unspoken)
+        texts = search(steps, first, beam, self.tokenizer.end)
+        return [Decoded(text, score, p) for (score, text), p in zip(texts, no_speech, strict=True)]
+
+    def align(self, window: Encoded, opening: list[int], tokens: list[int]) -> Aligned:
+        asked = np.arange(len(tokens)) + len(opening) - 1
+        rated, attention, _ = self.run(window.states, [opening + tokens], asked, self._not_text)
+        frames = max(round(window.duration / FRAME), 8)
+        edges = first_frames(attention[0, ..., :frames], len(opening) - 1) * FRAME
+        return Aligned(edges, rated[np.arange(len(tokens)), tokens])
+
+    def score(
+        self, window: Encoded, opening: list[int], before: list[int], tokens: list[int]
+    ) -> NDArray:
+        asked = np.arange(len(tokens)) + len(opening + before) - 1
+        rated = self.run(window.states, [opening + before + tokens], asked, self._not_text)[0]
+        return rated[np.arange(len(tokens)), tokens]
+
+    def run(
+        self, memory: Arrays, tokens: Any, asked: Any, barred: NDArray, past: Arrays | None = None
+    ) -> tuple[NDArray, NDArray, Arrays]:
+        """Run the decoder once (see `write_decoder`). The last result is a new `past`."""
+        tokens = np.asarray(tokens, np.int64)
+        past = past or {n: np.repeat(empty, len(tokens), 0) for n, empty in self._no_past.items()}
+        places = np.arange(tokens.shape[1]) + next(iter(past.values())).shape[2]
+        given = {"tokens": tokens, "places": places, "asked": np.asarray(asked, np.int64)}
+        given |= {
+            "barred": barred,
+            "unheard": np.zeros((1, 1, 1, memory["keys.0"].shape[-1]), np.float32),
+        }
+        rated, attention, *present = self._decoder.run(None, {**given, **memory, **past})
+        return rated, attention, dict(zip(past, present, strict=True))
+
+
+class _Steps:
+    """The decoder's state between two tokens. It rearranges `memory` in place."""
+
+    def __init__(self, network: OnnxNetwork, memory: Arrays, past: Arrays, barred: NDArray) -> None:
+        self._network, self._memory, self._past, self._barred = network, memory, past, barred
+
+    def step(self, windows: Sequence[int], parents: Sequence[int], tokens: NDArray) -> NDArray:
+        for place, source in enumerate(windows):
+            for array in self._memory.values() if place != source else ():
+                array[place] = array[source]
+        self._memory = {name: array[: len(windows)] for name, array in self._memory.items()}
+        if list(parents) != list(range(len(next(iter(self._past.values()))))):
+            self._past = {name: array[parents] for name, array in self._past.items()}
+        asked = np.arange(len(tokens))
+        rated, _, self._past = self._network.run(
+            self._memory, tokens, asked, self._barred, self._past
+        )
+        return rated
+
+
+def _frames(window: Encoded) -> int:
+    return int(window.states["keys.0"].shape[-1])
+
+
+def _all_but(kept: Sequence[slice], frames: int) -> NDArray:
+    """Return for each slice a row of logits that hides the other frames."""
+    rows = np.full((len(kept), frames), _BARRED, np.float32)
+    for row, own in zip(rows, kept, strict=True):
+        row[own] = 0
+    return rows
+
+
+def _stacked(windows: Sequence[Encoded]) -> Arrays:
+    """Put windows in one batch. The shorter ones are padded with frames that are hidden."""
+    longest = max(windows, key=_frames)
+    own = [slice(_frames(window)) for window in windows]
+    memory = {"unheard": _all_but(own, _frames(longest))[:, None, None]}
+    for name, array in longest.states.items():
+        memory[name] = np.zeros((len(windows), *array.shape[1:]), array.dtype)
+        for row, window in zip(memory[name], windows, strict=True):
+            row[tuple(map(slice, window.states[name].shape[1:]))] = window.states[name][0]
+    return memory
+
+
+def _session(path: Path, threads: int, *, overflows: bool = False) -> Any:
+    """Open a graph. Where sums overflow (x86 without VNNI), take the slower, exact kernels."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.enable_mem_pattern = False  # it would be planned anew for every length
+    options.log_severity_level = 4
+    options.add_session_config_entry("session.x64quantprecision", str(int(overflows)))
+    return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
