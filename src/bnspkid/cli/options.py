@@ -23,7 +23,8 @@ NamesOnly = Annotated[
     bool, Option("--names-only", help="Recognise only the speech around changes of speaker.")
 ]
 SpeechModel = Annotated[
-    str | None, Option(metavar="MODEL", help="Whisper's size, a hub name or a folder.")
+    str | None,
+    Option(metavar="MODEL", help="Whisper's size, a hub name or a folder.  [default: by language]"),
 ]
 Captions = Annotated[Path | None, Option(metavar="FILE", help="Timed on-screen text.")]
 Language = Annotated[
