@@ -67,3 +67,11 @@ def test_the_interval_is_scipys_and_is_seeded():
 
 def test_one_show_has_no_interval():
     assert np.isnan(bootstrap_interval([NamingErrors(1, total=2)], lambda e: e.rate)).all()
+
+
+def test_a_near_spelling_is_the_right_person_once_unless_it_is_anothers_name():
+    truth = Turn(0, 9, "Jon Tivolle"), Turn(9, 12, "Ann Lee"), Turn(12, 15, "Ann Lea")
+    output = Turn(0, 6, "Jon Tivol"), Turn(6, 9, "John Tivolle"), Turn(9, 12, "Ann Lea")
+    assert not any(name_verdicts(truth, output).values())
+    verdicts = name_verdicts(truth, output, exact=False)
+    assert verdicts == {"jon tivol": True, "john tivolle": False, "ann lea": False}

@@ -8,6 +8,7 @@ from .speakers import (
     confident_counts,
     given_names,
     named_time,
+    same_person,
     speaker_counts,
     speaker_times,
 )
@@ -47,6 +48,7 @@ __all__ = [
     "paired_bootstrap",
     "read_scores",
     "read_trials",
+    "same_person",
     "score_trials",
     "speaker_counts",
     "speaker_times",

@@ -3,12 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from bnspkid.core.names import is_anonymous, name_key
 from bnspkid.core.result import Result
 from bnspkid.core.timeline import Span, Turn
 from bnspkid.evaluation.errors import keep_names
 from bnspkid.evaluation.tally import Tally, names_among, share, shared_time
+
+_NEAR = 0.75
 
 
 @dataclass(frozen=True)
@@ -82,31 +85,61 @@ def named_time(
     return sum(speaker_times(reference, hypothesis, scored=scored).values(), Retrieval())
 
 
+def same_person(given: str, true: str) -> bool:
+    """Tell whether a name is another in a near spelling: their letters match by 0.75 or more.
+
+    >>> same_person("Joe Biden", "Joseph Biden"), same_person("Ann Lee", "Bo Ek")
+    (True, False)
+    """
+    return SequenceMatcher(None, name_key(given), name_key(true)).ratio() >= _NEAR
+
+
 def name_verdicts(
-    reference: Sequence[Turn], hypothesis: Sequence[Turn], *, scored: Sequence[Span] | None = None
+    reference: Sequence[Turn],
+    hypothesis: Sequence[Turn],
+    *,
+    scored: Sequence[Span] | None = None,
+    exact: bool = True,
 ) -> dict[str, bool]:
-    """Tell for each given name, by `name_key`, if its bearer is who speaks most under it."""
+    """Tell for each given name, by `name_key`, if its bearer is who speaks most under it.
+
+    Unless `exact`, a near spelling that is nobody else's name is right too, once for each person.
+    """
     seconds = shared_time(reference, hypothesis, collar=0, scored=scored)
     heard: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for (speaking, answered), duration in seconds.items():
         people = {label if is_anonymous(label) else name_key(label) for label in speaking}
         for name in sorted(names_among(answered)):
             heard[name].update(dict.fromkeys(people, duration))
-    return {
+    verdicts = {
         name: name in times and times[name] == max(times.values()) for name, times in heard.items()
     }
+    everybody = names_among(turn.speaker for turn in reference)
+    free = set() if exact else {name for name in everybody if not verdicts.get(name)}
+    for name in sorted(heard.keys() - everybody, key=lambda name: (-heard[name].total(), name)):
+        for person, _ in heard[name].most_common(1):
+            if person in free and same_person(name, person):
+                verdicts[name] = True
+                free.remove(person)
+    return verdicts
 
 
 def speaker_counts(
-    reference: Sequence[Turn], hypothesis: Sequence[Turn], *, scored: Sequence[Span] | None = None
+    reference: Sequence[Turn],
+    hypothesis: Sequence[Turn],
+    *,
+    scored: Sequence[Span] | None = None,
+    exact: bool = True,
 ) -> Retrieval:
     """Count one show's right names, names given, and named speakers.
+
+    With `exact=False`, the right person in a near spelling counts as right.
 
     >>> truth = [Turn(0, 6, "Ann Lee"), Turn(6, 9, "Bo Ek")]
     >>> speaker_counts(truth, [Turn(0, 9, "Ann Lee")])
     Retrieval(correct=1, given=1, expected=2)
     """
-    verdicts = name_verdicts(reference, hypothesis, scored=scored)
+    verdicts = name_verdicts(reference, hypothesis, scored=scored, exact=exact)
     expected = speaker_times(reference, (), scored=scored)
     return Retrieval(sum(verdicts.values()), len(verdicts), len(expected))
 
@@ -114,7 +147,7 @@ def speaker_counts(
 def given_names(
     reference: Sequence[Turn], result: Result, *, scored: Sequence[Span] | None = None
 ) -> list[GivenName]:
-    """Judge each name of a result that has a confidence, as `speaker_counts` does.
+    """Judge each name of a result that has a confidence, which is in the person, not the spelling.
 
     >>> from bnspkid import Speaker
     >>> result = Result("news", (Turn(0, 9, "Bo Ek"),), speakers=(Speaker("Bo Ek", 0.7),))
@@ -122,7 +155,7 @@ def given_names(
     [GivenName(name='Bo Ek', confidence=0.7, right=False)]
     """
     sure = {name_key(s.label): s for s in result.speakers if s.name}
-    verdicts = name_verdicts(reference, result.turns, scored=scored) if sure else {}
+    verdicts = name_verdicts(reference, result.turns, scored=scored, exact=False) if sure else {}
     return [
         GivenName(speaker.label, speaker.confidence or 0.0, verdicts[key])
         for key, speaker in sure.items()

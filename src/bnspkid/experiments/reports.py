@@ -10,12 +10,11 @@ from bnspkid.evaluation.errors import COLLAR, keep_names
 from bnspkid.evaluation.speakers import (
     GivenName,
     Retrieval,
-    confident_counts,
     given_names,
     named_time,
     speaker_times,
 )
-from bnspkid.evaluation.tally import Tally
+from bnspkid.evaluation.tally import Tally, share
 from bnspkid.experiments.experiment import Experiment
 from bnspkid.experiments.sweeps import variant_name
 from bnspkid.experiments.tables import Estimate, Picture, Table
@@ -121,7 +120,7 @@ def speakers(
     for condition in conditions:
         names: dict[str, list[GivenName]] = {system: [] for system in systems}
         for system in systems:
-            measures, times, sure = [], [], Retrieval()
+            measures, times = [], []
             for episode, result in zip(
                 experiment.test, experiment.results(system, condition), strict=True
             ):
@@ -133,16 +132,16 @@ def speakers(
                 ]
                 measures.append(Retrieval(correct=sum(each), expected=len(each)))
                 times.append(named_time(truth, result.turns, scored=scored))
-                sure += confident_counts(truth, result, scored=scored)
                 names[system] += given_names(truth, result, scored=scored)
+            sure = [name.right for name in names[system] if name.confidence >= 0.9]
             rows.append(
                 {
                     "Condition": condition,
                     "System": system,
                     "Mean Fm": percent(measures, lambda total: total.recall, seed),
                     "F by time": percent(times, lambda total: total.f_measure, seed),
-                    "Names at 0.9 or more": int(sure.given),
-                    "Right of those": 100 * sure.precision,
+                    "Names at 0.9 or more": len(sure),
+                    "Right of those": 100 * share(sum(sure), len(sure)),
                 }
             )
         yield Picture(f"names-{condition}", "Names given and wrong", plot_names(names))

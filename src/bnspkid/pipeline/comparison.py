@@ -43,7 +43,8 @@ class Scores(Tally):
 
     diarization: DiarizationErrors
     naming: NamingErrors
-    speakers: Retrieval
+    speakers: Retrieval  # with their names spelt exactly
+    people: Retrieval = field(default_factory=Retrieval)  # in a near spelling too
 
     @classmethod
     def of(
@@ -58,10 +59,12 @@ class Scores(Tally):
             diarization_errors(reference.turns, hypothesis.turns, collar=collar, scored=scored),
             naming_errors(reference.turns, hypothesis.turns, collar=collar, scored=scored),
             speaker_counts(reference.turns, hypothesis.turns, scored=scored),
+            speaker_counts(reference.turns, hypothesis.turns, scored=scored, exact=False),
         )
 
     def percentages(self) -> dict[str, float]:
         counted = {"precision": self.speakers.precision, "recall": self.speakers.recall}
+        counted |= {"person_precision": self.people.precision, "person_recall": self.people.recall}
         rates = {**self.diarization.rates(), **self.naming.rates(), **counted}
         return {measure: 100 * rate for measure, rate in rates.items()}
 

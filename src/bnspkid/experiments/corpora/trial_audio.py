@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from bnspkid.core.errors import InputError
@@ -52,10 +54,9 @@ def find_clips(names: Sequence[str], folders: Sequence[Path]) -> list[list[Clip]
 
 def _named_files(folder: Path, names: set[str]) -> Iterator[tuple[str, list[Clip]]]:
     for name in names:
-        for path in (folder / name.replace("\\", "/"), Path(name)):
-            if len(name) < 1024 and path.is_file():
-                yield name, [Clip(path)]
-                break
+        with suppress(OSError):  # no file has a name that long
+            paths = filter(Path.is_file, (folder / name.replace("\\", "/"), Path(name)))
+            yield from ((name, [Clip(path)]) for path in islice(paths, 1))
 
 
 def _similar_files(folder: Path, names: set[str]) -> Iterator[tuple[str, list[Clip]]]:
