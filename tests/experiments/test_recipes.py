@@ -8,6 +8,7 @@ import pytest
 
 from bnspkid import load_config, run_recipe
 from bnspkid.experiments.corpora.folder import read_folder
+from bnspkid.experiments.experiment import _material
 from bnspkid.experiments.plan import Plan
 from bnspkid.experiments.recipe import load_recipe, model_file
 from bnspkid.storage.models import SHIPPED
@@ -81,6 +82,18 @@ def test_the_repere_recipes_run_on_a_tree_like_elras(recipes, parts, tmp_path, e
     changes = {"mediaeval": standin.automatic, "repere_annotations": standin.annotations}
     outcome = run_recipe(recipes / "repere/captions.yaml", changes, out=tmp_path / "c", threads=1)
     assert float(table(outcome, "captions/speakers")[0]["Mean Fm"]) > 90
+
+
+def test_the_screen_recipe_reads_the_picture_only_where_it_may(recipes, parts, tmp_path):
+    standin = build_repere(tmp_path, test=parts["test"])
+    (audio,) = standin.root.rglob("*.wav")
+    (video := standin.root / f"{audio.stem}.MPG").write_bytes(b"a picture")
+    changes = {"repere": standin.root, "repere_annotations": standin.annotations}
+    plan = Plan(load_recipe(recipes / "repere/screen.yaml", changes, tmp_path)[0], tmp_path)
+    (episode,) = plan.sets["test"].episodes
+    deaf, seeing = (_material(episode, given, None) for given in plan.recipe.conditions.values())
+    assert (episode.audio, deaf.captions, deaf.video) == (audio, (), None)
+    assert (seeing.captions, seeing.video) == (None, video)
 
 
 def test_the_example_plug_in_installs_and_joins_the_example_table(

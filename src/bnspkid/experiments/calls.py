@@ -33,6 +33,7 @@ TRAINERS = {
     "first-names": "training.first_names:train_first_names",
     "tree": "training.tree:train_tree",
     "captions": "training.captions:train_captions",
+    "caption-names": "training.caption_names:train_caption_names",
     "context": "training.context:train_context",
     "calibration": "training.calibration:train_calibration",
 }

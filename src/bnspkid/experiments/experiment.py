@@ -289,7 +289,7 @@ class Experiment:
 
 
 def _setup(system: str, given: Condition) -> str:
-    """Name a pipeline. Conditions that differ only in their turns or words share one."""
+    """Name a pipeline. Conditions that differ only in what a show comes with share one."""
     return f"{system}/{given.gallery}/{given.names}"
 
 
@@ -336,5 +336,6 @@ def _material(episode: Episode, given: Condition, recording: AudioFile | None) -
         recording,
         turns,
         None if recognise else Transcript(words, truth.language),
-        episode.captions,
+        (episode.captions or None) if given.screen else (),
+        video=episode.video if given.screen else None,
     )

@@ -65,6 +65,7 @@ class Condition(_Section):
     words: Literal["reference", "automatic"] = "automatic"
     gallery: bool = True
     names: bool = True
+    screen: bool = Field(True, description="false withholds the picture and the corpus's captions")
 
 
 class Recipe(_Section):

@@ -53,5 +53,7 @@ class CorpusSet:
 
 def _content(episode: Episode) -> list[Any]:
     audio = episode.audio and remembered_digest(episode.audio)
-    placeless = replace(episode, audio=None, reference=replace(episode.reference, audio=None))
+    placeless = replace(
+        episode, audio=None, video=None, reference=replace(episode.reference, audio=None)
+    )
     return [episode.uri, audio, digest(audio, placeless)]

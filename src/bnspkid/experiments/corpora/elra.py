@@ -40,12 +40,17 @@ def read_repere(
 ) -> list[Episode]:
     """Read a part of REPERE as `read_ester` does: phase2.tst, or the folder test2.
 
-    One speaker's rows that follow each other are joined into one turn.
+    One speaker's rows that follow each other are joined into one turn. A show gets its video if
+    the release holds it.
     """
     episodes = _read(subset, root, annotations, audio)
+    kinds = (".mpg", ".avi") if root and audio else ()
+    videos = ShowFiles(file for kind in kinds for file in files_below(root or Path(), {kind}))
     return [
         replace(
-            e, reference=replace(e.reference, turns=join_turns(e.reference.turns, gap=_ROUNDING))
+            e,
+            video=videos.find(e.uri),
+            reference=replace(e.reference, turns=join_turns(e.reference.turns, gap=_ROUNDING)),
         )
         for e in episodes
     ]

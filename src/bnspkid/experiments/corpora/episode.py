@@ -23,6 +23,7 @@ class Episode:
     captions: tuple[Caption, ...] = ()
     automatic_turns: tuple[Turn, ...] = ()  # other systems' outputs that came with the corpus
     automatic_words: tuple[Word, ...] = ()
+    video: Path | None = None  # the picture, if it lies in another file than the sound
 
     @property
     def uri(self) -> str:
