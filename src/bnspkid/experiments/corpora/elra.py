@@ -7,6 +7,8 @@ from pathlib import Path
 from bnspkid.core.errors import InputError
 from bnspkid.core.names import is_anonymous, name_key
 from bnspkid.core.timeline import Word, join_turns
+from bnspkid.evaluation.errors import best_mapping
+from bnspkid.evaluation.tally import shared_time
 from bnspkid.experiments.corpora.episode import Episode
 from bnspkid.experiments.corpora.files import (
     ShowFiles,
@@ -108,13 +110,22 @@ def _transcribed(path: Path) -> Episode:
 
 
 def _with_words(episode: Episode, path: Path) -> Episode:
-    """Add the words of the scored regions, keeping their speaker if the reference has them too."""
-    words = [word for word in _transcribed(path).reference.words if _is_scored(word, episode)]
-    labels = {name_key(turn.speaker): turn.speaker for turn in episode.reference.turns}
-    named = {key: label for key, label in labels.items() if not is_anonymous(label)}
+    """Add the words of the scored regions, keeping their speaker if the reference has them too.
+
+    The two files number their anonymous speakers apart, so those are paired by their time.
+    """
+    transcript, turns = _transcribed(path).reference, episode.reference.turns
+    words = [word for word in transcript.words if _is_scored(word, episode)]
+    ours, theirs = (
+        [t for t in side if is_anonymous(t.speaker)] for side in (turns, transcript.turns)
+    )
+    together = shared_time(ours, theirs, collar=0, scored=None)
+    met = {(label, own) for owns, labels in together for own in owns for label in labels}
+    known = {name_key(old): new for old, new in best_mapping(together).items() if (old, new) in met}
+    known |= {name_key(t.speaker): t.speaker for t in turns if not is_anonymous(t.speaker)}
     laid = (
-        replace(guess, speaker=named.get(name_key(word.speaker or ""), guess.speaker))
-        for word, guess in zip(words, lay_words(words, episode.reference.turns), strict=False)
+        replace(guess, speaker=known.get(name_key(word.speaker or ""), guess.speaker))
+        for word, guess in zip(words, lay_words(words, turns), strict=False)
     )
     return replace(episode, reference=replace(episode.reference, words=tuple(laid)))
 
