@@ -62,7 +62,7 @@ def test_a_name_heard_once_names_that_voice_everywhere(build):
         ["wed/news", 16],
     ]
     assert len(archive.people(by_show=True)) == 10
-    assert 'href="shows/wed/talk.html"' in (archive.folder / "index.html").read_text()
+    assert (archive.folder / "shows/wed/talk.html").is_file()
 
 
 def test_a_false_name_in_one_show_stays_there(build, radio):
@@ -134,7 +134,8 @@ def test_a_removed_person_is_gone_and_stays_gone(build, radio):
         vectors = [
             v
             for (v,) in index.rows(
-                "SELECT vector FROM voices NATURAL JOIN speakers WHERE label = 'Cy Dunn'"
+                "SELECT vector FROM voices "
+                "WHERE person = (SELECT person FROM voices WHERE guess = 'Cy Dunn')"
             )
         ]
     archive.remove("Cy Dunn")

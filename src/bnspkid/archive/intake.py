@@ -1,212 +1,238 @@
-"""Find which recordings are new or changed, name them, and store what the workers learn."""
+"""Find which recordings are new, moved or changed, and what each show is called."""
 
+import json
 import sqlite3
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bnspkid.archive.analysis import Analysis, Arrival
-from bnspkid.archive.index import Index
-from bnspkid.archive.removal import without_removed
-from bnspkid.core.errors import InputError
-from bnspkid.core.result import Result
-from bnspkid.core.runtime import track
-from bnspkid.evaluation.errors import best_mapping
-from bnspkid.evaluation.tally import shared_time
-from bnspkid.formats import table
-from bnspkid.formats.audio import AUDIO_EXTENSIONS
-from bnspkid.fusion.decision import Fusion
-from bnspkid.pipeline.material import show_key
-from bnspkid.storage.digests import file_digest
+import numpy as np
 
-_NO_WORDS = (".rttm", ".mdtm", ".seg", ".meseg")  # references may lie beside the transcripts
+from bnspkid.archive import files, history
+from bnspkid.archive.analysis import Arrival, Earlier
+from bnspkid.archive.catalogue import describe
+from bnspkid.archive.index import Index
+from bnspkid.archive.metadata import tagged_fields
+from bnspkid.archive.removal import striker_of
+from bnspkid.archive.settings import Settings
+from bnspkid.core.errors import InputError
+from bnspkid.core.runtime import track
+from bnspkid.formats import table
+from bnspkid.pipeline.inputs import for_stem, show_key
+from bnspkid.storage.digests import digest, file_digest
+
+_SHOWS = (
+    "SELECT name, recording, audio, audio_state, digest, token, transcript, stamp, settings "
+    "FROM shows JOIN recordings ON recording = id"
+)
 
 
 @dataclass
-class _Recording:
+class Found:
+    """A file that was given."""
+
     path: Path
     name: str  # its stem, or its path below the folder given; then its name in the archive
     state: str
-    digest: str = ""
-    row: sqlite3.Row | None = None
-    aliases: list[str] = field(default_factory=list)  # other names that its transcript may have
+    digest: str
+    row: sqlite3.Row | None  # the show that has these bytes, or else had this path
+    aliases: list[str] = field(default_factory=list)  # names that its other files may have
+    transcript: str | None = None
+    captions: str | None = None
+    stamp: str = ""
+
+    @property
+    def is_known(self) -> bool:
+        return self.row is not None and self.row["digest"] == self.digest
+
+    @property
+    def has_moved(self) -> bool:
+        assert self.row is not None
+        return self.is_known and self.row["audio"] != str(self.path)
 
 
 class Intake:
-    """The work that some inputs bring. A known file of the same size and time is not opened."""
+    """The work that some inputs bring. A known file of the same size and time is not opened.
 
-    def __init__(
-        self, index: Index, inputs: Sequence[Path], transcripts: Path | None, given: str
-    ) -> None:
-        self.index, self.given = index, given
+    Iterating gives the shows to analyse, longest first, each read from the index only then.
+    """
+
+    def __init__(self, index: Index, inputs: Sequence[Path], settings: Settings, key: str) -> None:
+        self.index, self.settings, self.key = index, settings, key
         self.failures: list[InputError] = []
-        self._known = index.rows("SELECT * FROM shows")
-        self._transcripts = _transcripts_in(transcripts) if transcripts else {}
-        recordings = self._identified(list(self._found(inputs)))
-        self._name(recordings)
-        self._recordings = {recording.name: recording for recording in recordings}
-        self.arrivals = {a.name: a for a in map(self._arrival, recordings) if a}
+        self._strike, self._known = striker_of(index), index.rows(_SHOWS)
+        self._transcripts = files.transcripts_in(settings.transcripts)
+        self._captions = files.captions_in(settings.captions)
+        found = self._identified(self._listed(inputs))
+        self._name(found)
+        self._follow(found)
+        self._readers = defaultdict(
+            list
+        )  # by the place of their transcripts; in version 1, content
+        for row in index.rows(f"{_SHOWS} WHERE transcript NOTNULL"):
+            self._readers[row["transcript"].partition(" ")[0]].append(row)
+        for each in found:
+            self._add_files(each)
+        due = [f for f in found if not (f.row and f.is_known and f.row["stamp"] == f.stamp)]
+        self.due = sorted(due, key=lambda each: -int(each.state.split()[0]))
 
-    def store(self, analysis: Analysis, fusion: Fusion) -> None:
-        """Put a show in the index, in place of its earlier self, keeping ids and corrections."""
-        index, name = self.index, analysis.result.uri
-        recording, arrival = self._recordings[name], self.arrivals[name]
-        result, unprinted = without_removed(index, analysis.result, fusion)
-        kept = _successors(index, arrival.earlier, result) if arrival.earlier else {}
-        if arrival.earlier:
-            printed = {
-                r["speaker"] for r in index.rows("SELECT speaker FROM voices WHERE show = ?", name)
-            }
-            unprinted |= {new for new, old in kept.items() if old["speaker"] not in printed}
-        transcript = (
-            recording.row["transcript_digest"] if recording.row and arrival.earlier else None
-        )
-        with index.db:
-            index.insert(
-                "shows",
-                name=name,
-                audio=str(recording.path),
-                duration=result.duration,
-                audio_state=recording.state,
-                audio_digest=recording.digest,
-                given_digest=self.given,
-                transcript_digest=file_digest(arrival.transcript)
-                if arrival.transcript
-                else transcript,
-            )
-            index.put_analysis(result, fusion, kept)
-            index.db.execute("DELETE FROM voices WHERE show = ?", [name])
-            for speaker, voice in analysis.prints.items():
-                if speaker not in unprinted:
-                    vector = voice.vector.astype("<f4").tobytes()
-                    index.insert(
-                        "voices",
-                        show=name,
-                        speaker=speaker,
-                        vector=vector,
-                        slope=voice.slope,
-                        offset=voice.offset,
-                    )
+    def __len__(self) -> int:
+        return len(self.due)
 
-    def _found(self, inputs: Sequence[Path]) -> Iterator[tuple[Path, str]]:
+    def __getitem__(self, at: int) -> Arrival:
+        found = self.due[at]
+        transcript, captions = (Path(p) if p else None for p in (found.transcript, found.captions))
+        return Arrival(found.path, transcript, captions, self._earlier(found))
+
+    def place(self, found: Found) -> dict[str, str | None]:
+        """Return the columns that say where a show lies. A path with a removed name is not kept."""
+        path = str(found.path)
+        hidden = self._strike.path(path) != path
+        return {"audio": None if hidden else path, "audio_state": found.state}
+
+    def _listed(self, inputs: Sequence[Path]) -> list[tuple[Path, str]]:
+        """List the inputs, and the shows that can't be linked until their voices are heard anew."""
+        listed = []
         for given in inputs:
-            if not given.is_dir():
-                yield given.resolve(), given.stem
-                continue
-            files = [file for file in _visible(given) if file.suffix.lower() in AUDIO_EXTENSIONS]
-            if not files:
-                self.failures.append(InputError(f"{given}: holds no sound or video files"))
-            for file in files:
-                yield file.resolve(), file.relative_to(given).with_suffix("").as_posix()
-
-    def _identified(self, found: Sequence[tuple[Path, str]]) -> list[_Recording]:
-        """Match files to known shows by place, else by content. A copy is not a second show."""
-        by_path = {row["audio"]: row for row in self._known}
-        by_digest = {row["audio_digest"]: row for row in self._known}
-        recordings: dict[str, _Recording] = {}
-        for path, name in track(
-            sorted(found, key=lambda f: (str(f[0]) not in by_path, f)), "Looking for new shows"
-        ):
             try:
-                state = _state(path)
-                row = by_path.get(str(path))
-                digest = (
-                    row["audio_digest"]
-                    if row and row["audio_state"] == state
-                    else file_digest(path)
-                )
+                listed += files.recordings_in(given)
             except InputError as error:
                 self.failures.append(error)
-                continue
-            recordings.setdefault(
-                digest, _Recording(path, name, state, digest, by_digest.get(digest) or row)
-            )
-        return list(recordings.values())
+        query = "SELECT audio, name FROM shows WHERE json_extract(stages, '$.voices') != ?"
+        former = self.index.rows(query, self.index.setting("voice_identity"))
+        paths = {path for path, _ in listed} if former else set()
+        return listed + [
+            (Path(a), n) for a, n in former if files.state_of(a) and Path(a) not in paths
+        ]
 
-    def _name(self, recordings: Sequence[_Recording]) -> None:
-        """Keep known names. New namesakes take their folder's name too, or else a digest."""
-        new = [recording for recording in recordings if recording.row is None]
-        for recording in recordings:
-            recording.aliases = [recording.name, recording.path.stem]
-            recording.name = recording.row["name"] if recording.row else recording.name
-        for longer in (_with_folder, _with_digest):
-            uses = Counter(
-                map(show_key, [*(row["name"] for row in self._known), *(r.name for r in new)])
-            )
-            for recording in new:
-                if uses[show_key(recording.name)] > 1:
-                    recording.name = longer(recording)
-        shared = Counter(key for r in recordings for key in {*map(show_key, r.aliases)})
-        for recording in recordings:
-            recording.aliases = [
-                alias for alias in recording.aliases if shared[show_key(alias)] == 1
-            ]
-
-    def _arrival(self, recording: _Recording) -> Arrival | None:
-        row, transcript = recording.row, self._transcript(recording)
-        if row is None or row["audio_digest"] != recording.digest:
-            return Arrival(recording.name, recording.path, transcript)
-        if (row["audio"], row["audio_state"]) != (str(recording.path), recording.state):
-            with self.index.db:
-                self.index.db.execute(
-                    "UPDATE shows SET audio = ?, audio_state = ?, published = NULL WHERE name = ?",
-                    [str(recording.path), recording.state, recording.name],
+    def _identified(self, listed: Sequence[tuple[Path, str]]) -> list[Found]:
+        """Match files to known shows by content, else by place. A copy is not a second show."""
+        by_path = {row["audio"]: row for row in self._known}
+        by_digest = {row["digest"]: row for row in self._known}
+        found: dict[str, Found] = {}
+        order = sorted(listed, key=lambda each: (str(each[0]) not in by_path, str(each[0])))
+        for path, name in track(order, "Looking for new shows"):
+            row, state = by_path.get(str(path)), files.state_of(path) or "0"
+            try:
+                content = (
+                    row["digest"] if row and row["audio_state"] == state else file_digest(path)
                 )
-        reworded = transcript and file_digest(transcript) != row["transcript_digest"]
-        if reworded or row["given_digest"] != self.given:
-            return Arrival(
-                recording.name, recording.path, transcript, self.index.analysis(recording.name)
-            )
-        return None
+                str(path).encode()
+            except InputError as error:
+                self.failures.append(error)
+            except UnicodeError:
+                self.failures.append(InputError(f"{str(path)!r}: is not in UTF-8; rename it"))
+            else:
+                found.setdefault(
+                    content, Found(path, name, state, content, by_digest.get(content, row))
+                )
+        for each in found.values():
+            if each.row and not each.is_known and each.row["digest"] in found:
+                each.row = None  # the show that lay here was moved
+        return list(found.values())
 
-    def _transcript(self, recording: _Recording) -> Path | None:
-        """Find it by the show's name or a shorter one, but never take a namesake's."""
-        query = "SELECT 1 FROM shows WHERE transcript_digest = ? AND name != ?"
-        for name in (recording.name, *recording.aliases):
-            if found := self._transcripts.get(show_key(name)):
-                surely_own = name == recording.name and recording.row is None
-                if surely_own or not self.index.rows(query, file_digest(found), recording.name):
-                    return found
-        return None
+    def _name(self, found: Sequence[Found]) -> None:
+        """A show is called as its file is. Namesakes take their folder's name, else a digest."""
+        new, renamed = [], set()
+        for each in found:
+            each.aliases = [each.name, each.path.stem]
+            each.name = self._strike.path(each.name)
+            if each.row is None or (each.has_moved and not keeps_name(each.row, each)):
+                new.append(each)
+                renamed.add(each.row and each.row["name"])
+            else:
+                each.name = each.row["name"]
+        taken = [show_key(row["name"]) for row in self._known if row["name"] not in renamed]
+        for longer in (_with_folder, _with_digest) if new else ():
+            uses = Counter([*taken, *(show_key(each.name) for each in new)])
+            for each in new:
+                if uses[show_key(each.name)] > 1:
+                    each.name = self._strike.path(longer(each))
+        for each in found:
+            each.aliases = list(dict.fromkeys(map(show_key, each.aliases)))
+        shared = Counter(alias for each in found for alias in each.aliases)
+        for each in found:
+            each.aliases = [show_key(each.name), *(a for a in each.aliases if shared[a] == 1)]
+
+    def _follow(self, found: Sequence[Found]) -> None:
+        """Note where the known files now lie. Two shows may have swapped their names."""
+        index, moved = self.index, []
+        with index.changing():
+            for each in found:
+                if each.row and each.is_known:
+                    now = {"name": each.name, **self.place(each)}
+                    if each.has_moved and any(
+                        each.row[key] != now[key] for key in ("name", "audio")
+                    ):
+                        index.update_show(each.row["name"], name=f"/{each.digest}", published=0)
+                        moved.append((each, now))
+                    elif each.row["audio_state"] != each.state:
+                        index.update_show(each.name, audio_state=each.state)
+            for each, now in moved:
+                index.update_show(f"/{each.digest}", **now)
+                index.run("DELETE FROM abandoned WHERE name = ?", f"/{each.digest}")
+                describe(index, each.name, tagged=tagged_fields(each.path))
+
+    def _add_files(self, found: Found) -> None:
+        transcripts = filter(None, map(self._transcripts.get, found.aliases))
+        found.transcript = next((path for path in transcripts if self._is_free(path, found)), None)
+        found.captions = next(filter(None, map(self._captions.get, found.aliases)), None)
+        lists = [p for p in (self.settings.names, self.settings.hints) if p is not None]
+        lists = [for_stem(p, found.path.stem) if "{stem}" in str(p) else p for p in lists]
+        found.stamp = digest(self.key, *map(stamp_of, [found.transcript, found.captions, *lists]))
+
+    def _is_free(self, transcript: str, found: Found) -> bool:
+        """Tell whether a transcript is no other show's, such as a namesake's or a moved one's."""
+        own, stamp = found.row and found.row["recording"], stamp_of(transcript) or ""
+        if not (readers := self._readers.get(stamp.partition(" ")[0], [])):
+            is_named = self._transcripts.get(found.aliases[0]) == transcript and found.row is None
+            readers = [] if is_named else self._readers.get(file_digest(Path(transcript)), [])
+        if any(row["recording"] == own for row in readers):
+            return True
+        stem = show_key(table.stem_of(Path(transcript)))
+        return not any(
+            row["transcript"] == stamp or show_key(Path(row["audio"] or "").stem) == stem
+            for row in readers
+        )
+
+    def _earlier(self, found: Found) -> Earlier | None:
+        if found.row is None:
+            return None
+        index, recording = self.index, found.row["recording"]
+        show = index.show(index.value("SELECT name FROM shows WHERE recording = ?", recording))
+        prints = {
+            speaker: (np.frombuffer(row["vector"], "<f4"), row["slope"], row["offset"])
+            for speaker, row in index.voices_of(show["name"]).items()
+            if row["vector"] is not None
+        }
+        return Earlier(
+            show["digest"] == found.digest,
+            show["fingerprint"],
+            show["key"],
+            json.loads(show["stages"]),
+            index.value("SELECT result FROM analyses WHERE show = ?", show["name"]),
+            prints,
+            history.applied(index, recording),
+            found.transcript is not None and show["transcript"] == stamp_of(found.transcript),
+        )
 
 
-def _successors(index: Index, earlier: Result, result: Result) -> dict[str, sqlite3.Row]:
-    rows = index.speakers_of(result.uri)
-    mapping = best_mapping(shared_time(earlier.turns, result.turns, collar=0, scored=None))
-    return {new: rows[old] for new, old in mapping.items()}
+def keeps_name(show: sqlite3.Row, found: Found) -> bool:
+    """Tell whether a show that turns up elsewhere has only changed its folder."""
+    if show["audio"] is not None:
+        return Path(show["audio"]).stem == found.path.stem
+    return bool(show["name"].rpartition("/")[2].startswith(found.name.rpartition("/")[2]))
 
 
-def _transcripts_in(folder: Path) -> dict[str, Path]:
-    if not folder.is_dir():
-        raise InputError(f"{folder}: no such folder of transcripts; check the path")
-    order = [extension for extension in table.FORMATS if extension in table.READABLE - {*_NO_WORDS}]
-    files = [file for file in _visible(folder) if table.extension_of(file) in order]
-    files.sort(key=lambda file: -order.index(table.extension_of(file)))  # the table's first wins
-    return {
-        show_key((f.parent.relative_to(folder) / table.stem_of(f)).as_posix()): f for f in files
-    }
+def stamp_of(path: Path | str | None) -> str | None:
+    return None if path is None else f"{digest(str(path))[:16]} {files.state_of(path)}"
 
 
-def _visible(folder: Path) -> list[Path]:
-    files = (file for file in sorted(folder.rglob("*")) if not file.is_dir())
-    return [
-        f for f in files if not any(part.startswith(".") for part in f.relative_to(folder).parts)
-    ]
+def _with_folder(found: Found) -> str:
+    above = found.path.parts[1 : -1 - found.name.count("/")]
+    return "/".join([*above[-1:], found.name])
 
 
-def _state(path: Path) -> str:
-    try:
-        status = path.stat()
-    except OSError as error:
-        raise InputError(f"{path}: can't be read ({error.strerror}); check the path") from error
-    return f"{status.st_size} {status.st_mtime_ns}"
-
-
-def _with_folder(recording: _Recording) -> str:
-    above = recording.path.parts[1 : -1 - recording.name.count("/")]
-    return "/".join([*above[-1:], recording.name])
-
-
-def _with_digest(recording: _Recording) -> str:
-    return f"{recording.name}-{recording.digest[:8]}"
+def _with_digest(found: Found) -> str:
+    return f"{found.name}-{found.digest[:8]}"

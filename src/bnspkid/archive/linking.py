@@ -9,44 +9,42 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnspkid.archive.neighbours import close_pairs
-from bnspkid.voice.evidence import log_prior_odds
+from bnspkid.modeling.agglomeration import agglomerate
 
-_SLACK = 2.0  # log odds by which one side of a pair may fall short
+SLACK = 2.0  # log odds by which one side of a pair may fall short
 _ROUNDS = 3  # each searches among the groups so far, and finds pairs that the last one missed
 
 
 @dataclass(frozen=True)
 class Voiceprints:
-    """A row per speaker of each show. A cosine with one has the LLR slope * cosine + offset."""
+    """A row per speaker and show. A cosine with one has the log odds slope * cosine + offset."""
 
     vectors: NDArray  # (speakers, dimensions), of unit length
     slopes: NDArray
-    offsets: NDArray
+    offsets: NDArray  # with the prior
     shows: Sequence[str]
     given: Sequence[str | None]  # names that users gave: two that differ are never linked
 
 
-def link(prints: Voiceprints) -> tuple[NDArray, NDArray]:
+def link(prints: Voiceprints, held: NDArray | None = None) -> tuple[NDArray, NDArray]:
     """Return each speaker's group, as its first row, and the probability that they belong there.
 
-    Two speakers of one show never share a group. The result depends on the order of the rows only
-    through ties and the approximate search, so give them in a fixed order.
+    Rows with the same number in `held` start as one group. Two speakers of one show never share a
+    group. The result depends on the order of the rows only through ties and the approximate
+    search, so give them in a fixed order.
     """
-    groups = _Groups(prints)
+    groups = _Groups(prints, np.arange(len(prints.vectors)) if held is None else held)
     for seed in range(_ROUNDS):
-        roots = np.flatnonzero(groups.sizes)
-        means = groups.sums[roots] / groups.sizes[roots, None]
-        slopes, offsets = (groups.lines[roots] / groups.sizes[roots, None]).T
-        floors = (-offsets - _SLACK) / np.maximum(slopes, 1e-6)
+        slopes, offsets = (groups.lines / groups.sizes[:, None]).T
+        floors = (-offsets - SLACK) / np.maximum(slopes, 1e-6)
+        means = groups.sums / groups.sizes[:, None]
         pairs = close_pairs(means, floors.astype(np.float32), seed=seed)
-        blocks = np.array_split(pairs, len(pairs) // 10_000 + 1)
-        cosines = np.concatenate(
-            [np.einsum("ij,ij->i", means[b[:, 0]], means[b[:, 1]]) for b in blocks]
-        )
-        odds = (slopes[pairs] * cosines[:, None] + offsets[pairs]).mean(axis=1)
-        for one, other in roots[pairs[np.argsort(-odds, kind="stable")]].tolist():
-            groups.join(one, other)
-    return groups.memberships()
+        groups = _Groups(prints, agglomerate(groups, neighbours=pairs)[groups.of_row])
+    others = groups.sizes[groups.of_row] - 1
+    total = np.einsum("ij,ij->i", prints.vectors, groups.sums[groups.of_row])
+    log_odds = prints.slopes * (total - 1) / np.maximum(others, 1) + prints.offsets
+    chances = 1 / (1 + np.exp(-np.clip(log_odds, -30, 30)))
+    return groups.first[groups.of_row], np.where(others > 0, chances, 1.0)
 
 
 def stable_ids(groups: Sequence[int], earlier: Sequence[int | None], first_free: int) -> list[int]:
@@ -63,51 +61,50 @@ def stable_ids(groups: Sequence[int], earlier: Sequence[int | None], first_free:
 
 
 class _Groups:
-    """Union-find with sums, from which the mean cosine between two groups follows at once."""
+    """Each group's sums, from which the mean log odds between two groups follow at once."""
 
-    def __init__(self, prints: Voiceprints) -> None:
-        size = len(prints.vectors)
-        self.prints = prints
-        self.parents = list(range(size))
-        self.sizes = np.ones(size, np.float32)  # 0 once a row is no root
-        self.sums = prints.vectors.astype(np.float32)
-        self.offsets = prints.offsets + log_prior_odds(size)
-        self.lines = np.column_stack([prints.slopes, self.offsets])  # summed; they give log odds
-        self.shows = [{show} for show in prints.shows]
-        self.given = list(prints.given)
+    def __init__(self, prints: Voiceprints, labels: NDArray) -> None:
+        _, self.first, self.of_row = np.unique(labels, return_index=True, return_inverse=True)
+        self.sizes = np.bincount(self.of_row).astype(np.float32)
+        self.sums = self._summed(prints.vectors.astype(np.float32, copy=False))
+        self.lines = self._summed(np.column_stack([prints.slopes, prints.offsets]))
+        self.shows: list[set[str]] = [set() for _ in self.first]
+        self.given: list[str | None] = [None] * len(self.first)
+        for group, show, given in zip(
+            self.of_row.tolist(), prints.shows, prints.given, strict=True
+        ):
+            self.shows[group].add(show)
+            self._name(group, given)
 
-    def root(self, row: int) -> int:
-        while self.parents[row] != row:
-            row = self.parents[row]
-        return row
+    def __len__(self) -> int:
+        return len(self.first)
 
-    def join(self, one: int, other: int) -> None:
-        """Join two rows' groups if nothing keeps them apart and their mean odds are even."""
-        one, other = self.root(one), self.root(other)
-        if one == other or not self.shows[one].isdisjoint(self.shows[other]):
-            return
-        if len({self.given[one], self.given[other]} - {None}) > 1:
-            return
-        cosine = self.sums[one] @ self.sums[other] / (self.sizes[one] * self.sizes[other])
-        slope, offset = self.lines[one] / self.sizes[one] + self.lines[other] / self.sizes[other]
-        if slope * cosine + offset <= 0:
-            return
-        small, large = sorted((one, other), key=self.sizes.__getitem__)
-        self.parents[small] = large
+    def distances(self, one: int, others: NDArray) -> NDArray:
+        """Return minus the log odds. Only the nearest matters, so the bans are checked up to it."""
+        sizes = self.sizes[others]
+        cosines = self.sums[others] @ self.sums[one] / (sizes * self.sizes[one])
+        lines = self.lines[others] / sizes[:, None] + self.lines[one] / self.sizes[one]
+        distances = -(lines[:, 0] * cosines + lines[:, 1]) / 2
+        while distances[at := distances.argmin()] < 0 and self._kept_apart(one, others[at]):
+            distances[at] = np.inf
+        return distances
+
+    def merge(self, into: int, other: int) -> None:
         for sums in (self.sizes, self.sums, self.lines):
-            sums[large] += sums[small]
-        self.sizes[small] = 0
-        self.shows[large] |= self.shows[small]
-        self.shows[small] = set()
-        if self.given[large] is None:
-            self.given[large] = self.given[small]
+            sums[into] += sums[other]
+        small, large = sorted((self.shows[into], self.shows[other]), key=len)
+        large |= small
+        self.shows[into] = large
+        self._name(into, self.given[other])
 
-    def memberships(self) -> tuple[NDArray, NDArray]:
-        roots = np.array([self.root(row) for row in range(len(self.parents))], int)
-        _, first, inverse = np.unique(roots, return_index=True, return_inverse=True)
-        others = self.sizes[roots] - 1
-        cosines = (np.einsum("ij,ij->i", self.prints.vectors, self.sums[roots]) - 1) / np.maximum(
-            others, 1
-        )
-        odds = np.exp(np.clip(self.prints.slopes * cosines + self.offsets, -30, 30))
-        return first[inverse], np.where(others > 0, odds / (1 + odds), 1.0)
+    def _kept_apart(self, one: int, other: int) -> bool:
+        names = {self.given[one], self.given[other]} - {None}
+        return len(names) > 1 or not self.shows[one].isdisjoint(self.shows[other])
+
+    def _name(self, group: int, given: str | None) -> None:
+        if given is not None:
+            self.given[group] = given
+
+    def _summed(self, rows: NDArray) -> NDArray:
+        starts = np.cumsum(self.sizes, dtype=int) - self.sizes.astype(int)
+        return np.add.reduceat(rows[np.argsort(self.of_row, kind="stable")], starts)

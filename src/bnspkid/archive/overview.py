@@ -1,43 +1,39 @@
-"""The archive's front page: its people and its shows."""
+"""The archive's front page: its people, its shows, and who spoke how long over the weeks."""
 
-from collections import defaultdict
-from pathlib import Path
-from typing import Any
+from base64 import b64encode
+from hashlib import sha256
+from importlib.resources import files
+from string import Template
 
 from bnspkid.archive.index import Index
-from bnspkid.core.names import is_anonymous
-from bnspkid.core.timeline import clock
 
-_SHOWS_LISTED = 12  # for one person; `bnspkid people where` gives them all
+# The page is written on every change, so SQLite makes its JSON, and the browser does the sums.
+_DATA = """
+SELECT json_object(
+    'shows', json((SELECT json_group_array(json_array(
+        name, date, ROUND(duration), json(fields), json((SELECT json_group_array(json_array(
+            label, ROUND(seconds, 1), ROUND(start, 3), (confidence NOTNULL) + heard
+        )) FROM speakers WHERE show = name))
+    )) FROM (SELECT * FROM shows ORDER BY name))),
+    'fields', json((SELECT json_group_object(label, json(fields)) FROM (
+        SELECT label, json_patch(own.fields, COALESCE(people.fields, '{}')) AS fields FROM (
+            SELECT label, label_key, MAX(length(fields)), fields FROM speakers
+            WHERE confidence NOTNULL GROUP BY label
+        ) own LEFT JOIN people USING (label_key)
+    ) WHERE fields != '{}'))
+)
+"""
 
 
 def render_overview(index: Index) -> str:
-    import jinja2
-
-    appearances = index.rows(
-        "SELECT label, show, SUM(seconds) AS seconds, MAX(confidence) AS confidence, "
-        "MIN((SELECT MIN(start) FROM turns t WHERE (t.show, t.speaker) = (s.show, s.speaker))) "
-        "AS start FROM speakers s GROUP BY label_key, show ORDER BY seconds DESC, show, label"
+    page, script, style = (
+        (files(__package__) / f"overview.{kind}").read_text("utf-8")
+        for kind in ("html", "js", "css")
     )
-    by_person: defaultdict[str, list[Any]] = defaultdict(list)
-    by_show: defaultdict[str, list[Any]] = defaultdict(list)
-    for row in appearances:
-        by_person[row["label"]].append(row)
-        by_show[row["show"]].append(row)
-    people = [
-        {"label": label, "seconds": sum(row["seconds"] for row in rows), "shows": rows}
-        for label, rows in by_person.items()
-        if len(rows) > 1 or not is_anonymous(label)
-    ]
-    loader = jinja2.FileSystemLoader(Path(__file__).parent)
-    template = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True).get_template(
-        "overview.html"
-    )
-    return template.render(
-        people=sorted(people, key=lambda person: (-person["seconds"], person["label"])),
-        shows=index.rows("SELECT name, duration FROM shows ORDER BY name"),
-        speakers=by_show,
-        listed=_SHOWS_LISTED,
-        clock=clock,
-        is_anonymous=is_anonymous,
+    return Template(page).substitute(
+        data=index.value(_DATA).replace("<", "\\u003c"),
+        script=script,
+        style=style,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        style_hash=b64encode(sha256(style.encode()).digest()).decode(),
     )

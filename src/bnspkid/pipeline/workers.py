@@ -1,10 +1,14 @@
 """Run many tasks at once: in processes on this machine, or on a Dask cluster."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
+from contextlib import suppress
 from functools import cached_property, partial
+from pathlib import Path
 from threading import Lock
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 from uuid import uuid4
 
 from bnspkid.core.errors import InputError, import_extra
@@ -13,9 +17,15 @@ from bnspkid.pipeline.api import computing
 
 T = TypeVar("T")
 U = TypeVar("U")
+T_co = TypeVar("T_co", covariant=True)
+
+KILLED = "its worker died, also when it ran alone, most likely for lack of memory; free some"
 
 _PATIENCE = 10  # seconds for a scheduler to answer
 _KEPT = 2  # objects a process keeps built; tasks that share one come together
+_WORKER_BYTES = 1.2e9  # the peak of a worker that recognises speech
+_IDLE = 60  # seconds after which a worker whose driver was killed ends
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 _built: dict[str, Any] = {}
 _building = Lock()
@@ -36,28 +46,56 @@ class Remote(Generic[T]):
             _built[self._token] = _built.pop(self._token, None) or self._make()
             for token in list(_built)[:-_KEPT]:
                 del _built[token]
-            return _built[self._token]
+            return _built[self._token]  # type: ignore[no-any-return]
+
+
+class Tasks(Protocol[T_co]):
+    """A list, or anything that makes each task only when a worker is free for it."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, at: int, /) -> T_co: ...
 
 
 def run_tasks(
-    function: Callable[[T], U], tasks: Sequence[T], *, scheduler: str | None = None
+    function: Callable[[T], U],
+    tasks: Tasks[T],
+    *,
+    scheduler: str | None = None,
+    lost: Callable[[T], U] | None = None,
 ) -> Iterator[U]:
-    """Yield each task's result as it ends. On a cluster, paths must mean the same everywhere."""
-    settings = runtime()
-    workers = min(settings.threads, len(tasks))
-    if scheduler and tasks:
-        yield from _on_cluster(partial(_one, function, 1, settings.device), tasks, scheduler)
-    elif workers <= 1 or settings.device != "cpu":  # one process feeds a GPU
-        yield from map(function, tasks)
-    else:
-        from joblib import Parallel, delayed, parallel_config
+    """Yield each task's result as it ends. On a cluster, paths must mean the same everywhere.
 
-        one = delayed(partial(_one, function, settings.threads // workers, settings.device))
-        # A worker that has loaded models looks to joblib as if it leaked, and is safely replaced.
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
-        with parallel_config("loky", inner_max_num_threads=1):
-            pool = Parallel(workers, batch_size=1, max_nbytes=None, return_as="generator_unordered")
-            yield from pool(map(one, tasks))
+    A task whose worker dies is tried again alone, after the others. If that fails too, `lost` gives
+    its result, or else the run ends with an error.
+    """
+    settings, waiting = runtime(), (tasks[at] for at in range(len(tasks)))
+    if not scheduler and (min(settings.threads, len(tasks)) <= 1 or settings.device != "cpu"):
+        yield from map(function, waiting)  # one process feeds a GPU
+    elif len(tasks):
+        pool = _Cluster(scheduler) if scheduler else _Processes(len(tasks))
+        work, died = partial(_one, function, pool.threads, settings.device), list[T]()
+        try:
+            yield from _run(pool, work, waiting, died)
+            for task in died:
+                pool.make_room()
+                yield from _run(pool, work, [task], again := list[T]())
+                if again and lost is None:
+                    raise InputError(f"a task could not be done: {KILLED}")
+                yield from map(lost, again) if lost else ()
+        finally:
+            pool.close()
+
+
+def free_memory() -> float:
+    """Return the bytes that may still be taken, within a container's limit if there is one."""
+    import psutil
+
+    free = float(psutil.virtual_memory().available)
+    for limit in ("memory.max", "memory/memory.limit_in_bytes"):
+        with suppress(OSError, ValueError):  # no such limit, or "max"
+            free = min(free, int(Path("/sys/fs/cgroup", limit).read_text()))
+    return free
 
 
 def _one(function: Callable[[T], U], threads: int, device: str, task: T) -> U:
@@ -65,16 +103,102 @@ def _one(function: Callable[[T], U], threads: int, device: str, task: T) -> U:
         return function(task)
 
 
-def _on_cluster(function: Callable[[T], U], tasks: Sequence[T], address: str) -> Iterator[U]:
-    distributed = import_extra("distributed", extra="cluster")
-    try:
-        client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"{address}: no Dask scheduler answers there; check the address"
-        ) from error
-    with client:
+def _run(
+    pool: "_Processes | _Cluster", work: Callable[[T], U], tasks: Iterable[T], died: list[T]
+) -> Iterator[U]:
+    """Keep the workers busy, and put the tasks whose workers died in `died`."""
+    running: dict[Any, T] = {}
+
+    def ended() -> Iterator[U]:
+        for future in pool.first_of(running):
+            task = running.pop(future)
+            try:
+                result = future.result()
+            except (pool.death, MemoryError):
+                died.append(task)
+            else:
+                yield result
+
+    for task in tasks:
         # Wrapped, so that Dask takes no tuple or text inside a task for one of its own keys.
-        futures = (client.submit(partial(function, task), pure=False) for task in tasks)
-        for future in distributed.as_completed(list(futures), loop=client.loop):
-            yield future.result()
+        running[pool.submit(partial(work, task))] = task
+        while len(running) >= pool.room:
+            yield from ended()
+    while running:
+        yield from ended()
+
+
+class _Processes:
+    """Each worker is a pool of one, so that its death takes no other's task with it."""
+
+    death = BrokenExecutor
+
+    def __init__(self, tasks: int) -> None:
+        cores = runtime().threads
+        self.room = max(min(cores, tasks, int(free_memory() / _WORKER_BYTES)), 1)
+        self.threads = cores // self.room
+        self._idle: deque[Any] = deque()
+        self._busy: dict[Any, Any] = {}
+        # A worker that has loaded models looks to joblib as if it leaked, and is safely replaced.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
+
+    def submit(self, call: Callable[[], Any]) -> Any:
+        from joblib.externals.loky import ProcessPoolExecutor
+
+        while True:
+            fresh = not self._idle
+            worker = (
+                ProcessPoolExecutor(1, timeout=_IDLE, env=_ONE_THREAD)
+                if fresh
+                else self._idle.pop()
+            )
+            with suppress(() if fresh else BrokenExecutor):
+                future = worker.submit(call)
+                self._busy[future] = worker
+                return future
+
+    def first_of(self, futures: Iterable[Any]) -> set[Any]:
+        done = wait(futures, return_when=FIRST_COMPLETED).done
+        self._idle += [self._busy.pop(future) for future in done]
+        return done
+
+    def make_room(self) -> None:
+        while self._idle:
+            self._idle.pop().shutdown(kill_workers=True)
+
+    def close(self) -> None:
+        self._idle += self._busy.values()
+        self.make_room()
+
+
+class _Cluster:
+    threads = 1
+
+    def __init__(self, address: str) -> None:
+        self._dask = import_extra("distributed", extra="cluster")
+        self.death = self._dask.KilledWorker
+        try:
+            self._client = self._dask.Client(address, timeout=_PATIENCE, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"{address}: no Dask scheduler answers there; check the address"
+            ) from error
+        self._ended = self._dask.as_completed(loop=self._client.loop)
+
+    @property
+    def room(self) -> int:
+        """Tasks must be waiting for an adaptive cluster to grow."""
+        return 64 + 2 * int(sum(self._client.nthreads().values()))
+
+    def submit(self, call: Callable[[], Any]) -> Any:
+        self._ended.add(future := self._client.submit(call, pure=False))
+        return future
+
+    def first_of(self, futures: Iterable[Any]) -> set[Any]:
+        return {next(self._ended)}
+
+    def make_room(self) -> None:
+        """The workers are not ours to end."""
+
+    def close(self) -> None:
+        self._client.close()
