@@ -30,6 +30,7 @@ for command in (
     recipes.run,
     recipes.schema,
     archives.archive,
+    archives.search,
     models.calibrate,
     models.fetch,
     models.rules,
@@ -38,6 +39,7 @@ for command in (
     app.command()(command)
 app.add_typer(voices.app, name="voices")
 app.add_typer(archives.people, name="people")
+app.add_typer(archives.shows, name="shows")
 
 
 def _print_version(asked: bool) -> None:
