@@ -326,6 +326,20 @@ def test_wrapped_text_and_text_with_no_speakers():
     ]
 
 
+def test_a_broadcaster_s_transcript():
+    first, guest = "JO KING, HOST", "SEN. AL DEE (R), CHAIR OF THE SENATE COMMITTEE ON THE BUDGET"
+    text = (
+        f"(BEGIN VIDEO CLIP)\n{first}: {SAID[0]}\n{guest} (voice-over): {SAID[1]}\nKING: {SAID[2]}"
+    )
+    check("a.txt", text, (first, guest))
+    check("a.srt", cued(*text.replace(" ", "\xa0").split("\n")), (first, guest))
+
+
+@pytest.mark.parametrize("row", ["1,5\t2,5\tAl", '"1.5";"2.5";"Al"', "1.500000,2.500000,Al"])
+def test_audacity_s_labels_from_a_spreadsheet(row):
+    assert read("a.txt", f"Labels\n{row}\n").turns == (Turn(1.5, 2.5, "Al"),)
+
+
 @pytest.mark.parametrize("in_table", [False, True])
 def test_word_documents_keep_their_styles(in_table):
     document, saved = Document(), io.BytesIO()

@@ -42,7 +42,6 @@ def name(
     """Name the speakers of transcripts, with no audio."""
     from bnspkid.cli.batch import run_batch
     from bnspkid.formats import table
-    from bnspkid.formats.plain import content_of
     from bnspkid.pipeline.api import configured
     from bnspkid.pipeline.inputs import with_stems
     from bnspkid.pipeline.material import transcript_material
@@ -60,8 +59,8 @@ def name(
     failed = False
     for path in transcripts:
         try:
-            content = content_of(path)
-            files[path] = content if same_format else b"", table.parse(content, path)
+            content = table.content_to_rename(path) if same_format else b""
+            files[path] = content, table.parse(content, path) if same_format else table.read(path)
         except InputError as error:
             complain(error)
             failed = True

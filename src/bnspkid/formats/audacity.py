@@ -13,7 +13,8 @@ from bnspkid.formats.plain import Edit, Rename, located, seconds, shown
 from bnspkid.formats.segments import ends_sentence
 from bnspkid.formats.timing import Times, mended
 
-LABEL = re.compile(r" *(\d+(?:[.,]\d+)?) *\t *(\d+(?:[.,]\d+)?) *(?:\t *(.*?))?\s*")
+_TIME = r' *"?(\d+(?:\.\d+(?:[eE][-+]?\d+)?|,\d+(?="? *(?:[\t;]|$)))?)"? *'
+LABEL = re.compile(rf'{_TIME}[\t;,]{_TIME}(?:[\t;,] *"?(.*?)"?)?\s*')
 
 
 def parse(text: str, stem: str) -> list[Result]:
@@ -25,6 +26,7 @@ def relabel(text: str, rename: Rename) -> Iterator[Edit]:
 
 
 def _cues(text: str) -> list[Cue]:
+    """Read the labels, without a title above them and the lines of frequencies between them."""
     cues, offset = [], 0
     times: list[Times] = []
     for number, line in enumerate(text.split("\n"), 1):
@@ -35,7 +37,7 @@ def _cues(text: str) -> list[Cue]:
                 )
                 start, end = mended(seconds(found[1]), seconds(found[2]))
                 times.append((start, None if end == start else end))  # a point holds to the next
-            elif cues and not found and line.strip() and not line.startswith("\\"):  # frequencies
+            elif not found and (cues or "\t" in line) and line.strip() and line[0] != "\\":
                 raise InputError(
                     f"expected a start, an end and a label with tabs between, not {shown(line)}"
                 )

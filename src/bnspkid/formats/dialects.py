@@ -63,6 +63,6 @@ def _labels(value: Any, parent: str, key: str, channel: object) -> Iterator[tupl
         for at, item in enumerate(value):
             yield from _labels(item, parent, key, at if key == "channels" else channel)
     elif value is not None and (key in _LABELS or (parent, key) in _LISTED):
-        yield on_channel(channel, value), str(value)
+        yield on_channel(channel, value), whisper.label_in(value)
     else:
         yield (value,) if key == "channel" and isinstance(value, str) and value[1:] else ()

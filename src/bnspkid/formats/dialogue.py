@@ -17,14 +17,17 @@ from bnspkid.core.result import Result
 from bnspkid.core.timeline import Caption, Word
 from bnspkid.formats import labels
 from bnspkid.formats.cues import Cue, unrolled
-from bnspkid.formats.markup import SOUND, without_directions
-from bnspkid.formats.plain import Edit, Rename
+from bnspkid.formats.markup import SOUND, evenly_spaced, without_directions
+from bnspkid.formats.plain import Edit, Rename, edited
 from bnspkid.formats.segments import Segment, assemble, spread
+
+Seen = dict[str, str | None]
 
 JOINER = "\u2060"  # invisible; written before words that would be taken for a label or a mark
 
 _ASIDE = r"(?:[ \t]*[(\[][^()\[\]\n]{0,60}[)\]]){0,2}"
-_NAME = r"\w(?:[^\n:!?()\[\]<>\"“«=;\u2060]{0,58}?[\w.?])??"
+_PARTY = r"\([A-Z][\w-]{0,6}\),"  # JOHN DOE (R), OHIO:
+_NAME = rf"""\w(?:(?:[^\n:!?()\[\]<>"“«=;{JOINER}]|{_PARTY}){{0,120}}?[^\s:!()\[\]<>"*,=;：])??"""
 _OPENING = re.compile(
     rf"""(?mx)
     (?: (?P<chevron> >{{2,3}} | \[SPEAKER_TURN\] ) | ^[ \t]*+ (?P<dash> [-–—](?![-\d]|[ ]*$) )? )
@@ -48,6 +51,7 @@ class _Change:
     label: str | None = None
     kind: str = "voice"  # or the group of `_OPENING` that holds the label
     mark: str | None = None  # "chevron" or "dash"
+    mark_end: int = 0
 
 
 def from_captions(uri: str, captions: Sequence[Caption], language: str | None = None) -> Result:
@@ -59,7 +63,7 @@ def from_cues(
     uri: str, cues: Sequence[Cue], *, language: str | None = None, prose: bool = False
 ) -> Result:
     """Read words and speakers. In `prose`, nothing rolls, and a label always holds to the next."""
-    segments = [segment for said in _segments(cues, prose) for segment in said]
+    segments = [segment for said, _ in _segments(cues, prose) for segment in said]
     spoken = [segment for segment in segments if segment.text]
     if not segments and any(cue.text.strip() for cue in cues):
         raise InputError("holds marks or stage directions but no words; is it the right file?")
@@ -97,9 +101,8 @@ def renamed_cues(
 ) -> Iterator[Edit]:
     """Put names in the place of voices and labels, also where rolling lines repeat them."""
     current: dict[str, str] = {}  # the speaker that a label stands for at this point
-    for cue, segments in zip(cues, _segments(cues, prose), strict=True):
-        current |= {_SPLIT.sub("", s.speaker).casefold(): s.speaker for s in segments if s.speaker}
-        current |= {s.speaker.casefold(): s.speaker for s in segments if s.speaker}
+    for cue, (_, seen) in zip(cues, _segments(cues, prose), strict=True):
+        current |= {" ".join(label.split()).casefold(): who for label, who in seen.items() if who}
         places = [voice.place for voice in cue.voices if voice.place]
         for start, end in [*places, *_label_places(text, cue)]:
             label = " ".join(html.unescape(text[start:end]).split()).casefold()
@@ -115,12 +118,12 @@ def _label_places(text: str, cue: Cue) -> Iterator[tuple[int, int]]:
             rf"(?m)(?:^|[>}}]|&gt;|(?<!\S)[-–—])[ \t*]*+[(\[]?({re.escape(label)})"
             rf"(?:[)\]]|(?:</?\w[^<>]*>)*{_ASIDE}(?:</?\w[^<>]*>|\*)*[ \xa0]?[:：])"
         )
-        for found in pattern.finditer(text[slice(*cue.place)]):
+        for found in pattern.finditer(evenly_spaced(text[slice(*cue.place)])):
             yield cue.place[0] + found.start(1), cue.place[0] + found.end(1)
 
 
-def _segments(cues: Sequence[Cue], prose: bool) -> Iterator[list[Segment]]:
-    """Yield the segments of each cue."""
+def _segments(cues: Sequence[Cue], prose: bool) -> Iterator[tuple[list[Segment], Seen]]:
+    """Yield the segments of each cue, and the speakers of its labels."""
     cues = cues if prose else unrolled(cues)
     changes = _voiced(cues) if any(v.label for c in cues for v in c.voices) else _labelled(cues)
     holds = prose or _labels_hold(changes)
@@ -129,14 +132,12 @@ def _segments(cues: Sequence[Cue], prose: bool) -> Iterator[list[Segment]]:
     if any(change.mark == "chevron" for found in changes for change in found):
         speakers.change()
     for cue, found in zip(cues, changes, strict=True):
-        text = cue.text
         if lapses and speakers.current and cue.start - silent_from > _LAPSE:
             speakers.change()
-        for change in found:
-            text = text[: change.start] + " " * (change.end - change.start) + text[change.end :]
-        text = without_directions(text)
+        blanks = ((c.start, c.end, " " * (c.end - c.start)) for c in found)
+        text = without_directions(edited(cue.text, blanks))
         parts = [(0, speakers.current if holds else None, False)]
-        seen: dict[str, str | None] = {}
+        seen: Seen = {}
         for change in found:
             if text[parts[-1][0] : change.start].strip():
                 speakers.spoken.add(parts[-1][1])
@@ -144,18 +145,17 @@ def _segments(cues: Sequence[Cue], prose: bool) -> Iterator[list[Segment]]:
         said = list(_shared(cue, text, parts))
         speakers.spoken |= {segment.speaker for segment in said}
         silent_from = cue.end if said else silent_from
-        yield said
+        yield said, seen
 
 
 def _marked(text: str) -> Iterator[_Change]:
     """Yield every mark of a change in a text, and whatever may be a label."""
-    for found in _OPENING.finditer(text):
+    for found in _OPENING.finditer(evenly_spaced(text)):
         mark = "chevron" if found["chevron"] else "dash" if found["dash"] else None
         kind = next((kind for kind in ("boxed", "bare", "aside") if found[kind]), "")
-        if kind:
-            yield _Change(*found.span(), found[kind].strip() or None, kind, mark)
-        elif mark:
-            yield _Change(*found.span(), None, kind, mark)
+        if kind or mark:
+            label = found[kind].strip() or None if kind else None
+            yield _Change(*found.span(), label, kind, mark, found.end(mark or 0))
 
 
 def _voiced(cues: Sequence[Cue]) -> list[list[_Change]]:
@@ -169,9 +169,9 @@ def _voiced(cues: Sequence[Cue]) -> list[list[_Change]]:
             if change.label and change.label in own:
                 found.append(replace(change, kind="voice"))
             elif change.mark and opens:
-                found.append(replace(_bare_mark(cue.text, change), kind="same"))
+                found.append(replace(_bare_mark(change), kind="same"))
             elif change.mark == "chevron":
-                found.append(_bare_mark(cue.text, change))
+                found.append(_bare_mark(change))
         changes.append(sorted(found, key=lambda change: change.start))
     return changes
 
@@ -182,21 +182,18 @@ def _labelled(cues: Sequence[Cue]) -> list[list[_Change]]:
     accepted = _accepted(cues, marked)
     told = bool(accepted) or any(c.mark == "chevron" for found in marked for c in found)
     changes = []
-    for cue, found in zip(cues, marked, strict=True):
+    for found in marked:
         kept = [
             change if change.label and change.label.casefold() in accepted else mark
             for change in found
-            if (mark := _bare_mark(cue.text, change)).mark
-            or (change.label or "").casefold() in accepted
+            if (mark := _bare_mark(change)).mark or (change.label or "").casefold() in accepted
         ]
         changes.append(kept if told else [replace(change, kind="same") for change in kept])
     return changes
 
 
-def _bare_mark(text: str, change: _Change) -> _Change:
-    found = _OPENING.match(text, change.start)
-    end = found.end(change.mark) if found and change.mark else change.end
-    return _Change(change.start, end, None, "mark", change.mark)
+def _bare_mark(change: _Change) -> _Change:
+    return _Change(change.start, change.mark_end, None, "mark", change.mark)
 
 
 def _accepted(cues: Sequence[Cue], marked: Sequence[Sequence[_Change]]) -> set[str]:
@@ -217,12 +214,17 @@ def _accepted(cues: Sequence[Cue], marked: Sequence[Sequence[_Change]]) -> set[s
     firm = [label for _, label, _ in places if times[label.casefold()] > 1]
     capitals = len(firm) >= 10 and sum(map(str.isupper, firm)) >= 0.95 * len(firm)
 
+    shouted = sum(cue.text.isupper() for cue in cues) > filled / 2
+
     def is_label(label: str, change: _Change) -> bool:
         again = times[label.casefold()]
         if labels.is_role(label) or labels.is_placeholder(label):
             return True
+        if label.isupper() and not shouted and label[3:] and change.kind == "bare":
+            return len(label.split()) > 1 or not labels.is_prose(label)
         if labels.is_prose(label):
-            return label.isupper() if capitals else again >= 3 and everywhere
+            return again >= 3 and everywhere
+        label = labels.without_post(label)
         if labels.is_capitalised(label):
             return bool(again > 1 or change.mark or label.isupper() or not capitals)
         return everywhere or (len(label.split()) < 4 and (again > 2 or change.mark == "chevron"))
@@ -298,7 +300,7 @@ class _Speakers:
         self._unknown += f"unknown#{self._unknown}" in self.spoken
         self.current = f"unknown#{self._unknown}"
 
-    def after(self, change: _Change, seen: dict[str, str | None]) -> str | None:
+    def after(self, change: _Change, seen: Seen) -> str | None:
         """Return the speaker after a change; `seen` has those of the same cue, by label."""
         if change.label is not None:
             if change.label not in seen:
@@ -310,12 +312,21 @@ class _Speakers:
             self.change()
         return self.current
 
+    def _introduce(self, label: str) -> None:
+        """After `JANE DOE, HOST:`, let `DOE:` be the same speaker, unless there are two Does."""
+        name, comma, _ = label.partition(",")
+        words = re.sub(r"\(.*", "", name).casefold().split()
+        if comma and len(words) > 1 and words[-1].isalpha() and not labels.is_role(words[-1]):
+            first = self._spellings.setdefault(words[-1], label) == label
+            self._spellings[words[-1]] = label if first else words[-1].upper()
+
     def _labelled(self, change: _Change) -> str | None:
         label = " ".join((change.label or "").split())
         if not label or labels.is_nobody(label):
             return None
         if change.kind == "bare":
             label = self._spellings.setdefault(label.casefold(), label)
+            self._introduce(label)
         same = _SPLIT.sub("", self.current or "") == label and not change.mark
         if not labels.is_anybody(label) or (label.lower() == "reporter" and not change.mark):
             return label

@@ -68,10 +68,16 @@ def is_prose(text: str) -> bool:
     >>> is_prose("Division One"), is_prose("Well, Ann"), is_prose("Marine Le Pen")
     (True, True, False)
     """
-    words = text.replace(",", " ").split()
+    words = without_post(text).replace(",", " ").split() or [""]
     ends = {re.split("['’]", word.lower())[0] for word in (words[0], words[-1]) if word[1:]}
     inner = [word for word in words[1:-1] if word.lower() in _PROSE and word[1:]]
     return len(words) > 6 or bool(ends & _PROSE) or len(inner) > 1
+
+
+def without_post(label: str) -> str:
+    """Cut `Jane Doe, professor of law` down to the name."""
+    name = label.partition(",")[0]
+    return name if len(name.split()) > 1 and is_capitalised(name) else label
 
 
 def is_capitalised(text: str) -> bool:

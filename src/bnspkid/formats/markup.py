@@ -19,7 +19,13 @@ _DIRECTION = re.compile(
     r"|<(?:inaudible|crosstalk|laugh|unk|noise|foreign|affirmative|silence)[^<>\n]{0,30}>)"
     r"(?: ?:(?!\S))?|[♪♫♬♩]+|(?<!\S)¶+(?!\S)"
 )
+_BLANK = re.compile(r"[\xa0\u202f\u3000]|\x1b\[[\d;]*m")
 _SET_APART = re.compile(r"""(?:^|\n|[.!?:…>♪\])]["”»]?|(?:^|\s)[-–—])\s*$""")
+
+
+def evenly_spaced(text: str) -> str:
+    """Write no-break spaces and a terminal's colour codes as spaces, character for character."""
+    return _BLANK.sub(lambda found: " " * len(found[0]), text)
 
 
 def without_directions(text: str) -> str:
@@ -30,6 +36,7 @@ def without_directions(text: str) -> str:
     >>> without_directions("[music] The UN (United Nations) (laughs) met. (Doors shut)").split()
     ['The', 'UN', '(United', 'Nations)', 'met.']
     """
+    text = evenly_spaced(text)
 
     def blanked(found: re.Match[str]) -> str:
         if found[0][0] in "(*":

@@ -9,6 +9,7 @@ from bnspkid.core.result import Result
 from bnspkid.formats import labels
 from bnspkid.formats.cues import Cue, Voice, timed
 from bnspkid.formats.dialogue import from_cues, starts_with_label
+from bnspkid.formats.markup import evenly_spaced
 from bnspkid.formats.plain import located, seconds
 from bnspkid.formats.segments import ends_sentence
 from bnspkid.formats.timing import Times, notes_on
@@ -63,7 +64,7 @@ def _adds_to(heading: Cue, times: Times, cue: Cue, given: Times) -> bool:
 
 def _lines(text: str) -> Iterator[tuple[Cue, Times]]:
     offset = 0
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(evenly_spaced(text).split("\n"), 1):
         if line.strip() and not _NOT_SAID.fullmatch(line[:300]):
             with located(f"line {number}"):
                 yield _line(line, offset)

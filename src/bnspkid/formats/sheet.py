@@ -22,7 +22,7 @@ _END = "\uffff"  # a last row, which a quote that is left open swallows
 _TOTAL = re.compile(r"(?i)(grand )?totals?(:? ?\d*)")
 _FORMULA = re.compile(r"'*\s*[-=+@\t\r]")
 _UNIT = re.compile(r"[ (\[]+(?:in )?(?:s|secs?|seconde?s|(ms|msec|milliseconde?s))[)\]]?$")
-_WHOLE_CELL = r'"(?:[^"\t]|"")*+" *(?![^\t\n])'
+_WHOLE_CELL = r'"(?:(?:[^"\t]|"")*+|(?:[^"\n]|"")*+)" *(?![^\t\n])'
 _STRAY_QUOTE = re.compile(rf'(?<![^\t\n]) *+(?:{_WHOLE_CELL}|("[^\t\n]*))')
 _GROUPED = {
     ".": re.compile(r"\d{1,3}(,\d{3})+(\.\d*)?"),

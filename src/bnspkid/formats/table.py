@@ -35,6 +35,21 @@ class Format:
         return import_module(f"bnspkid.formats.{self.module}")
 
 
+_VIDEO = Format("tracks", binary=True, sure=False)
+_VIDEO_EXTENSIONS = (
+    ".mkv",
+    ".mp4",
+    ".m4v",
+    ".mov",
+    ".webm",
+    ".ts",
+    ".mts",
+    ".m2ts",
+    ".mpg",
+    ".mpeg",
+    ".mxf",
+)
+
 FORMATS = {
     ".whisperx.json": Format("dialects", "whisper"),
     ".json": Format("dialects", "document", several_shows=True),
@@ -63,12 +78,15 @@ FORMATS = {
     ".md": Format("txt", sure=False),
     ".xml": Format("ttml", sure=False),
     ".html": Format("podcast", sure=False),
+    **dict.fromkeys(_VIDEO_EXTENSIONS, _VIDEO),
 }
 READABLE = frozenset(extension for extension, kind in FORMATS.items() if kind.sure)
 WRITABLE = frozenset(extension for extension, kind in FORMATS.items() if kind.writer)
 
 _AUDACITY = Format("audacity")
-_LABELS = re.compile(r"(?m)^ *\d+([.,]\d+)? *\t *\d+([.,]\d+)? *(\t|$)")
+_LABELS = re.compile(
+    r'(?m)^ *"?\d[\d.,eE+]*"? *([\t;]|(?<=\.\d{6}),) *"?\d[\d.,eE+]*"? *([\t;,]|$)'
+)
 _SIGNATURES = {
     ".docx": r"\APK\x03\x04",
     ".stl": r"\A\d{3}STL\d\d\.01",
@@ -106,9 +124,16 @@ def read(path: Path | str) -> list[Result]:
     `-` is standard input.
     """
     path = Path(path)
-    if path != STANDARD_INPUT:
-        _format(path, FORMATS.keys(), "read turns or words from")
+    if path != STANDARD_INPUT and _format(path, FORMATS, "read turns or words from") is _VIDEO:
+        return [_VIDEO.load().read(path)]
     return parse(content_of(path), path)
+
+
+def content_to_rename(path: Path) -> bytes:
+    """Return the bytes of a file that is to be written again with names."""
+    if path != STANDARD_INPUT and _format(path, FORMATS, "read turns or words from") is _VIDEO:
+        raise InputError(f"{path}: a video is not written again; write its names with -o FILE.srt")
+    return content_of(path)
 
 
 def parse(content: bytes, path: Path) -> list[Result]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from statistics import median
+from unicodedata import normalize
 
 from bnspkid.core.errors import InputError
 
@@ -24,7 +25,7 @@ def completed(times: Sequence[Times], texts: Sequence[str]) -> list[tuple[float,
     >>> completed([(2, None), (None, None), (4, None)], ["Yes.", "Not now, sir.", "Oh, I see why."])
     [(2, 2.526), (2.526, 4.0), (4, 5.0)]
     """
-    lengths = [(len(" ".join(text.split())) + 1) / _PACE for text in texts]
+    lengths = [(len(" ".join(normalize("NFC", text).split())) + 1) / _PACE for text in texts]
     known = [at for at, (start, _) in enumerate(times) if start is not None or not at]
     spans: list[tuple[float, float]] = []
     for first, after in pairwise([*known, len(times)]):

@@ -81,6 +81,11 @@ def text_in(entry: Entry) -> str:
     return "" if text is None else str(text)
 
 
+def label_in(value: object) -> str:
+    """Write a speaker's label, which may be a number."""
+    return f"{value:g}" if isinstance(value, float) else "" if value is None else str(value).strip()
+
+
 def _first(entry: Entry, keys: Sequence[str]) -> Any:
     for key in keys:
         if (value := entry.get(key)) is not None:
@@ -174,7 +179,7 @@ def _speaker(entry: Entry) -> str | None:
     speaker = _first(entry, SPEAKER_KEYS)
     if isinstance(speaker, dict | list):
         raise InputError("a `speaker` must be a string")
-    label = "" if speaker is None else str(speaker).strip()
+    label = label_in(speaker)
     return None if not label or is_nobody(label) else label
 
 

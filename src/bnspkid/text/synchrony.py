@@ -23,7 +23,7 @@ _RISE_RANKS = (0.8, 0.9, 0.95)
 _RISE_RATIOS = (0.0625, 2.5, 5.0, 9.0)  # of a true start to chance, between those ranks
 _PAUSE = 0.3  # seconds between two words
 _PART = 300  # seconds of transcript that must each fit
-_ENDS_TOGETHER, _ENDS_APART = 4.0, -3.0  # log ratios for the last word and the last speech
+_ENDS_TOGETHER, _ENDS_APART = 4.0, 3.0  # log ratios, on the last word and the last speech
 _SURE = 3.0  # log ratio at which the given times are believed
 _SURE_OF_SHIFT = 8.0  # the same for other times, after the cost of having searched for them
 _REACH = 1200  # seconds of shift that are searched, each way
@@ -62,7 +62,8 @@ class Synchrony:
         edges = np.linspace(first, last, max(int((last - first) / _PART), 2) + 1)[1:-1]
         parts = [part.sum() for part in np.split(scores, np.searchsorted(self._starts, edges))]
         together = self._speech_end - 1 < last < min(self._speech_end + 2, self._duration + 1)
-        parts[-1] += _ENDS_TOGETHER if together else _ENDS_APART
+        apart = min(_ENDS_APART + abs(last - self._speech_end) / 2, 2.5 * _ENDS_APART)
+        parts[-1] += _ENDS_TOGETHER if together else -apart
         return bool(sum(parts) >= _SURE and min(parts) > -_SURE and parts[-1] > 0)
 
     def fits_on_the_whole(self) -> bool:
