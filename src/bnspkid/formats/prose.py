@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from bnspkid.core.result import Result
 from bnspkid.formats import labels
+from bnspkid.formats.changes import starts_with_label
 from bnspkid.formats.cues import Cue, Voice, timed
-from bnspkid.formats.dialogue import from_cues, starts_with_label
+from bnspkid.formats.dialogue import from_cues
 from bnspkid.formats.markup import evenly_spaced
 from bnspkid.formats.plain import located, seconds
 from bnspkid.formats.segments import ends_sentence
@@ -33,6 +34,8 @@ _HEADINGS = [
         rf"{_TIMES}(?=[ \t]*$|\t|  | [-–] | [^:]{{1,40}}:\s)(?: [-–])?",
     )
 ]
+_TITLE_LINES = 40
+_WRAPPED = 40  # characters of a line that may be part of a sentence
 _ALONE = re.compile(rf"[ \t*#]*{_NAME}[ \t*]*")
 _NOT_SAID = re.compile(
     r"(?i)\W*(transcribed by \S+|this (editable )?transcript was .*|.{1,60} (started|stopped) "
@@ -103,19 +106,15 @@ def _with_lone_names(rows: list[tuple[Cue, Times]]) -> list[tuple[Cue, Times]]:
         found = not cue.voices and len(cue.text) < 80 and _ALONE.fullmatch(cue.text)
         if found and not found["name"].isdigit() and _is_lone_name(found["name"]):
             alone[at] = found
+    timed_names = [at for at in alone if rows[at][1][0] is not None]
     heads = [at for at in alone if at + 1 < len(rows) and at + 1 not in alone]
     counts = Counter(alone[at]["name"] for at in heads)
     others = sum(bool(cue.voices) or starts_with_label(cue.text) for cue, _ in rows)
-    after_times = {at for at in alone if rows[at][1][0] is not None}
-    recurring = sum(count for count in counts.values() if count > 1)
-    if len(after_times) > max(others, len(rows) / 4) or (
-        rows and after_times == {*range(len(rows))}
-    ):
-        heads = sorted({*heads, *after_times})
-    elif not (recurring > others or (others == 0 and any(map(labels.is_placeholder, counts)))):
-        heads = [
-            at for at in heads if not others and (at in after_times or rows[at - 1][0].text == "")
-        ]
+    recur = sum(count for count in counts.values() if count > 1) > others
+    if len(timed_names) > max(others, len(rows) / 4):
+        heads = sorted({*heads, *timed_names})
+    elif not recur and (others or not any(map(labels.is_placeholder, counts))):
+        return rows
     for at in heads:
         cue, given = rows[at]
         rows[at] = replace(cue, text="", voices=(_voice(alone[at], cue.place[0]),)), given
@@ -131,26 +130,17 @@ def _is_lone_name(text: str) -> bool:
 
 def _without_titles(rows: list[tuple[Cue, Times]]) -> list[tuple[Cue, Times]]:
     """Drop the title, date and list of people above the first speaker; sentences are kept."""
-    voiced = any(cue.voices for cue, _ in rows)
-    opens = (
-        at
-        for at, (cue, _) in enumerate(rows[:40])
-        if cue.voices or (not voiced and starts_with_label(cue.text))
-    )
-    first = next(opens, 0)
-    if not voiced and sum(starts_with_label(cue.text) for cue, _ in rows[:400]) < 2:
+    top = [cue for cue, _ in rows[:400]]
+    speakers = [at for at, cue in enumerate(top) if cue.voices]
+    speakers = speakers or [at for at, cue in enumerate(top) if starts_with_label(cue.text)]
+    if len(speakers) < 2 or speakers[0] > _TITLE_LINES:
         return rows
-    last_said = max(
-        (at for at, (cue, _) in enumerate(rows[:first]) if _is_sentence(cue.text)), default=-1
-    )
-    return [
-        (cue, given)
-        for at, (cue, given) in enumerate(rows)
-        if at >= first
-        or (at == first - 1 and not cue.text)
-        or (at <= last_said and len(cue.text) > 40)
-        or (at == last_said)
-    ]
+    first = speakers[0]
+    if first and not top[first - 1].text:  # the time of the first speaker
+        first -= 1
+    ends = [at for at, cue in enumerate(top[:first]) if _is_sentence(cue.text)]
+    wrapped = (at for at in range(max(ends, default=0)) if len(top[at].text) > _WRAPPED)
+    return [rows[at] for at in sorted({*ends, *wrapped})] + rows[first:]
 
 
 def _is_sentence(text: str) -> bool:

@@ -7,8 +7,9 @@ from dataclasses import replace
 from bnspkid.core.names import is_anonymous
 from bnspkid.core.result import Result
 from bnspkid.core.timeline import Caption
+from bnspkid.formats.changes import as_speech
 from bnspkid.formats.cues import Cue, as_captions, blocks, without_markup
-from bnspkid.formats.dialogue import as_speech, from_captions, from_cues, renamed_cues
+from bnspkid.formats.dialogue import from_captions, from_cues, renamed_cues
 from bnspkid.formats.plain import Edit, Rename
 from bnspkid.formats.subtitles import Subtitle, subtitles, timing
 

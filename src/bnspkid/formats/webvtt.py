@@ -9,8 +9,9 @@ from functools import partial
 from bnspkid.core.errors import InputError
 from bnspkid.core.result import Result
 from bnspkid.core.timeline import Caption
+from bnspkid.formats.changes import as_speech
 from bnspkid.formats.cues import Cue, Voice, as_captions, blocks, without_markup
-from bnspkid.formats.dialogue import as_speech, from_cues, renamed_cues
+from bnspkid.formats.dialogue import from_cues, renamed_cues
 from bnspkid.formats.plain import Edit, Rename, seconds
 from bnspkid.formats.segments import language_code
 from bnspkid.formats.subtitles import subtitles, timing
