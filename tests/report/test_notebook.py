@@ -32,7 +32,7 @@ def sounds(view, folder):
 
 def test_a_short_show_has_its_speakers_and_all_its_sound(result, tmp_path):
     view = render_view(result, Hours().crop(0, 25))
-    assert re.findall(r'scope="row"[^>]*>([^<]+)', view) == [
+    assert re.findall(r'scope="row"[^>]*>([^<]+?)\s*<', view) == [
         "Bob Ray",
         "speaker#1",
         "speaker#2",
@@ -48,6 +48,14 @@ def test_a_long_show_stays_small_with_a_sample_of_each_voice(tmp_path):
     view = render_view(Result("long", (*turns, Turn(10_000, 10_800, "Ann Lee"))), Hours())
     assert sounds(view, tmp_path) == pytest.approx([0.5, 0.5, 8], abs=0.05)
     assert len(view) < 60_000
+
+
+def test_a_name_that_was_only_heard_is_marked_and_fields_are_shown(result):
+    ann, bob, *others = result.speakers
+    ann, bob = replace(ann, heard=True), replace(bob, fields={"role": "Mayor", "party": "<Green>"})
+    rows = render_view(replace(result, speakers=(ann, bob, *others)), None).split("<tr")[2:]
+    assert ["(heard)" in row for row in rows] == [False, False, False, True]
+    assert "Mayor · &lt;Green&gt;" in rows[0]
 
 
 def test_markup_stays_text(result):

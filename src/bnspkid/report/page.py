@@ -1,28 +1,34 @@
 """The review page: one HTML file that holds the result, the sound and its own code."""
 
-import re
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
 from hashlib import sha256
 from importlib.resources import files
-from itertools import pairwise
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from markupsafe import Markup
 
 from bnspkid.core.audio import Recording
+from bnspkid.core.record import layers_of, presented
 from bnspkid.core.result import Result
-from bnspkid.core.timeline import Word
 from bnspkid.formats.document import to_document
-from bnspkid.formats.segments import text_of
-from bnspkid.report.lineup import Entry, extent, lineup, ticks
-from bnspkid.report.templating import embedded_sound, templates
+from bnspkid.formats.segments import in_order
+from bnspkid.report.lineup import COLOURS, SURE, extent, ticks
+from bnspkid.report.media import Media, embedded
+from bnspkid.report.templating import templates
+from bnspkid.storage.digests import digest
 
-_SCRIPTS = ("dom", "corrections", "player", "timeline", "transcript", "speakers", "main")
-_STYLES = ("layout", "speakers", "timeline")
-_ZOOMS = (1, 2, 4, 8, 16, 32, 64)
+_CORE = "lists timeline names anchoring correcting record history wording paragraphs"
+_PARTS = (
+    "editor lineup dom notices saving player sources picture evidence naming card speakers "
+    "timeline transcript passages search changes keys main"
+)
+_SCRIPTS = (*(f"core/{name}" for name in _CORE.split()), *_PARTS.split())
+_STYLES = ("controls", "layout", "speakers", "timeline", "transcript", "dialogs")
+_ZOOMS = (1, 2, 4, 8, 16, 32, 64, 128, 256)
 
 
 def render_page(
@@ -34,48 +40,73 @@ def render_page(
 ) -> str:
     """Return the page. Without a recording, it plays `result.audio` in place or asks for the file.
 
+    In an archive, `overview` is the URL to go back to, and `elsewhere` has for each label the
+    number of other shows with that voice, or True for some.
+
     >>> render_page(Result("news"), None).startswith("<!doctype html>")
     True
     """
-    entries = lineup(result)
-    seconds = max(extent(result), recording.duration if recording else 0.0)
+    result = layered(result)
+    return page_of(result, embedded(result, recording), overview, elsewhere or {})
+
+
+def page_of(
+    result: Result,
+    media: Media,
+    overview: str | None,
+    elsewhere: Mapping[str, int],
+    *,
+    user: str | None = None,
+) -> str:
+    """Return a `layered` result's page. One with a `user` posts their corrections to its URL."""
+    seconds = max(extent(result), media.duration)
     script, style = _bundle(_SCRIPTS, "js"), _bundle(_STYLES, "css")
-    data = {
-        "result": to_document(result),
-        "roster": [_describe(entry) for entry in entries],
-        "pieces": _word_pieces(result.words),
+    content = describe(result, elsewhere) | {
         "duration": seconds,
         "zooms": _zooms(seconds),
-        "links": _links(result),
-        "overview": overview,
-        "elsewhere": list((elsewhere or {}).items()),
-        "recording": None if recording else _local_url(result.audio),
+        "colours": COLOURS,
+        "sure": SURE,
+        "sources": media.sources,
+        "stills": media.stills,
+        "server": None if user is None else {"user": user},
     }
     page = templates().get_template("page.html")
     return page.render(
         result=result,
-        seconds=seconds,
-        data=data,
+        content=content,
+        overview=overview,
         script=script,
         style=style,
-        hashes={"script": _hash(script), "style": _hash(style)},
-        sound=embedded_sound(recording),
+        policy=_policy(script, style, media, served=user is not None),
+        sound=media.sound,
     )
 
 
-def _describe(entry: Entry) -> dict[str, Any]:
+def layered(result: Result) -> Result:
+    """Return the result with layers that give it back, since the page reads only those."""
+    if result.layers is not None:
+        again = presented(result, result.layers)
+        if set(again.turns) == set(result.turns) and set(again.words) == set(result.words):
+            return result
+    result = in_order(replace(result, layers=None))
+    return presented(result, layers_of(result))
+
+
+def describe(result: Result, elsewhere: Mapping[str, int]) -> dict[str, Any]:
+    """Return the part of a page's content that a correction may change."""
+    bare = replace(result, turns=(), words=(), speakers=(), evidence=())
     return {
-        "label": entry.label,
-        "colour": entry.colour,
-        "standing": entry.standing,
-        "seconds": entry.seconds,
-        "turns": [{"start": turn.start, "end": turn.end} for turn in entry.turns],
+        "show": to_document(bare),
+        "identity": identity(result),
+        "elsewhere": [(id_, elsewhere.get(s.label, 0)) for s in result.speakers for id_ in s.ids],
+        "links": _links(result),
     }
 
 
-def _word_pieces(words: Sequence[Word]) -> list[int]:
-    """Return the indices of the words that follow with no space, as "-Marie" does "Jean"."""
-    return [at for at, pair in enumerate(pairwise(words), 1) if " " not in text_of(pair)]
+def identity(result: Result) -> str:
+    """Tell a show from others of its name, so that no correction reaches another recording."""
+    times = sorted((float(turn.start), float(turn.end)) for turn in layers_of(result).turns)
+    return digest(result.uri, result.duration, times)[:16]
 
 
 def _zooms(seconds: float) -> list[dict[str, Any]]:
@@ -97,17 +128,23 @@ def _is_inside(uri: str) -> bool:
     return not {"", ".", ".."} & set(uri.split("/"))
 
 
-def _local_url(audio: str | None) -> str | None:
-    """Return a path's URL, unless it names another machine."""
-    url = Path(audio).as_uri() if audio and Path(audio).is_absolute() else ""
-    return url if re.match("file:///(?!/|%5C)", url) else None
-
-
+@cache
 def _bundle(names: tuple[str, ...], extension: str) -> Markup:
     folder = files("bnspkid.report") / "templates" / "page"
     return Markup("\n".join((folder / f"{n}.{extension}").read_text("utf-8") for n in names))
 
 
+def _policy(script: str, style: str, media: Media, *, served: bool) -> str:
+    """Let this code run and no other, and let it reach nothing but the server that sent it."""
+    own = " 'self'" if served else ""
+    connections = own or " 'none'"
+    in_place = " file:" if media.sources and not served else ""
+    return (
+        f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; "
+        f"media-src blob:{own}{in_place}; img-src data:{own}; connect-src{connections}; "
+        "base-uri 'none'; form-action 'none'"
+    )
+
+
 def _hash(code: str) -> str:
-    """Return the digest by which the page's security policy lets this code, and no other, run."""
-    return b64encode(sha256(code.encode()).digest()).decode()
+    return f"'sha256-{b64encode(sha256(code.encode()).digest()).decode()}'"

@@ -1,5 +1,4 @@
-// The page's scripts are joined into one, in the order that report/page.py gives.
-"use strict";
+// Small tools for making and changing elements.
 
 const byId = (id) => document.getElementById(id);
 
@@ -11,50 +10,58 @@ function element(tag, properties = {}, ...children) {
 }
 
 function button(text, onclick, properties = {}) {
-  return element("button", { type: "button", onclick, ...properties }, text);
+  return element("button", { type: "button", className: "small", onclick, ...properties }, text);
 }
 
-function clock(seconds) {
-  const whole = Math.max(Math.floor(seconds), 0);
-  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
-  const pad = (number) => String(number).padStart(2, "0");
-  return `${hours ? `${hours}:${pad(minutes)}` : minutes}:${pad(whole % 60)}`;
-}
+const span = (className, ...children) => element("span", { className }, ...children);
+const jpeg = (base64) => `data:image/jpeg;base64,${base64}`;
 
 /** Only certainty reads 100%. */
 const percent = (share) => `${share >= 1 ? 100 : Math.min(Math.round(share * 100), 99)}%`;
 
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-function groupBy(items, keyOf) {
-  const groups = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key).push(item);
-  }
-  return groups;
-}
-
-/** Return the index of the last span that starts by `time`, or -1. The spans are sorted. */
-function lastStarted(spans, time) {
-  let [low, high] = [0, spans.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (spans[middle].start <= time + 0.005) low = middle + 1; // a seek can land just short
-    else high = middle;
-  }
-  return low - 1;
-}
-
-/** Move a class from the element that has it to another, or to none. */
+/** Move a class from the elements that have it to others. */
 function marker(name) {
-  let marked;
-  return (target) => {
-    if (target === marked) return false;
-    marked?.classList.remove(name);
-    target?.classList.add(name);
-    marked = target;
+  let marked = [];
+  return (targets) => {
+    const next = [targets].flat().filter(Boolean);
+    if (next.length === marked.length && next.every((each, at) => each === marked[at])) return false;
+    for (const each of marked) each.classList.remove(name);
+    for (const each of next) each.classList.add(name);
+    marked = next;
     return true;
   };
+}
+
+/** Set an element's children. Those that stay are not touched, so they keep the focus. */
+function arrange(parent, children) {
+  const wanted = new Set(children);
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  let next = parent.firstElementChild;
+  for (const child of children) {
+    if (child === next) next = next.nextElementSibling;
+    else parent.insertBefore(child, next);
+  }
+}
+
+/** Return a function that is true when its arguments differ from those of the call before. */
+function changeDetector() {
+  let last;
+  return (...values) => last !== (last = JSON.stringify(values));
+}
+
+/** Hold a redrawing back while the mouse is down. Pressing a button ends the typing of a name, and
+ * if the cards moved then, the button would be gone from under the pointer before its release. */
+function betweenClicks(draw) {
+  let [pressed, due] = [false, false];
+  const release = () => {
+    pressed = false;
+    setTimeout(() => due && !pressed && request());
+  };
+  const request = () => (due = pressed) || draw();
+  addEventListener("mousedown", () => (pressed = true), true);
+  addEventListener("mousemove", ({ buttons }) => pressed && !buttons && release(), true);
+  for (const type of ["mouseup", "keydown"]) addEventListener(type, release, true);
+  return request;
 }

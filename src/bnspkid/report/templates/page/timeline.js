@@ -1,55 +1,60 @@
-// A lane of turns for each speaker, under a ruler and a playhead.
+// A lane of turns for each speaker, under a ruler and a playhead. Many lanes fold into one.
+
+const LANES_SHOWN = 6;
 
 class Timeline {
-  #lanes = new Map(); // id to the lane, its label, its track and the speaker's bars
+  #lanes = new Map(); // by key
   #zoom = 0;
   #drawn = 0; // the playhead's time
   #zooms;
   #duration;
   #player;
+  #page;
 
-  constructor({ roster, duration, zooms }, player, showSpeaker) {
-    this.#zooms = zooms;
-    this.#duration = duration || 1;
-    this.#player = player;
-    for (const entry of roster) this.#addLane(entry, showSpeaker);
-    byId("marks").onclick = (event) => player.seek(this.#timeAt(event));
+  constructor(page) {
+    const { content, player, lineup } = (this.#page = page);
+    [this.#zooms, this.#duration, this.#player] = [content.zooms, content.duration || 1, player];
+    byId("lanes").onclick = (event) => this.#onClick(event);
     byId("zoom-in").onclick = () => this.#magnify(this.#zoom + 1);
     byId("zoom-out").onclick = () => this.#magnify(this.#zoom - 1);
+    byId("unfold").onclick = () => this.#unfold(byId("unfold").ariaPressed !== "true");
     player.addEventListener("move", () => this.#movePlayhead());
     player.addEventListener("jump", () => this.#inView(player.time) || this.#reveal(0.2));
+    this.#unfold(lineup.entries.length <= LANES_SHOWN && matchMedia("(width >= 900px)").matches);
     this.#magnify(0);
   }
 
-  /** Show the labels as corrected. Speakers who were merged share one lane. */
-  update(corrections) {
-    for (const [id, { lane, label, bars }] of this.#lanes) {
-      const [owner] = corrections.group(id);
-      const { track } = this.#lanes.get(owner);
-      if (bars.parentNode !== track) track.append(bars);
-      lane.hidden = owner !== id;
-      lane.dataset.standing = corrections.standing(id);
-      lane.style.setProperty("--colour", corrections.colour(id));
-      label.textContent = label.title = corrections.label(id);
-    }
+  update() {
+    const { entries } = this.#page.lineup;
+    this.#lanes = new Map(entries.map(({ key }) => [key, this.#lanes.get(key) ?? newLane()]));
+    for (const entry of entries) this.#draw(entry, this.#lanes.get(entry.key));
+    arrange(byId("speaker-lanes"), [...this.#lanes.values()].map(({ box }) => box));
   }
 
-  #addLane(entry, showSpeaker) {
-    const label = button("", () => showSpeaker(entry.label), { className: "label", tabIndex: -1 });
-    const track = element("div", { className: "track" });
-    track.onclick = (event) => event.target === track && this.#player.seek(this.#timeAt(event));
-    const bars = element("div");
-    for (const turn of entry.turns) bars.append(this.#bar(turn));
-    const lane = element("div", { className: "lane" }, label, track);
-    byId("lanes").append(lane);
-    this.#lanes.set(entry.label, { lane, label, track, bars });
+  #draw(entry, { box, label, track, isNew }) {
+    if (!isNew(entry.turns, entry.standing)) return;
+    box.dataset.standing = entry.standing;
+    box.style.setProperty("--colour", entry.colour);
+    label.textContent = label.title = entry.label;
+    label.onclick = () => this.#page.speakers.edit(entry);
+    track.replaceChildren(...entry.turns.map((turn) => this.#bar(turn)));
   }
 
-  #bar({ start, end }) {
-    const bar = element("div", { className: "turn", title: `${clock(start)} to ${clock(end)}` });
-    Object.assign(bar.style, { left: this.#share(start), width: this.#share(end - start) });
-    bar.onclick = () => this.#player.play(start);
+  #bar(turn) {
+    const title = `${turn.speaker}, ${clock(turn.start)} to ${clock(turn.end)}`;
+    const bar = element("div", { className: "turn", title, turn });
+    Object.assign(bar.style, { left: this.#share(turn.start), width: this.#share(duration(turn)) });
     return bar;
+  }
+
+  #onClick(event) {
+    if (event.target.turn) this.#player.play(event.target.turn.start);
+    else if (event.target.closest(".track")) this.#player.seek(this.#timeAt(event));
+  }
+
+  #unfold(isOpen) {
+    byId("unfold").ariaPressed = isOpen;
+    byId("viewport").classList.toggle("folded", !isOpen);
   }
 
   #share(seconds) {
@@ -86,6 +91,7 @@ class Timeline {
   }
 
   #inView(time) {
+    if (!this.#zoom) return true;
     const { scrollLeft } = byId("viewport");
     const offset = this.#pixels(time) - scrollLeft;
     return offset >= 0 && offset <= this.#visibleWidth;
@@ -103,4 +109,11 @@ class Timeline {
   get #visibleWidth() {
     return byId("marks").offsetWidth / this.#zooms[this.#zoom].factor;
   }
+}
+
+function newLane() {
+  const label = button("", null, { className: "label", tabIndex: -1 });
+  const track = element("div", { className: "track" });
+  const box = element("div", { className: "lane" }, label, track);
+  return { box, label, track, isNew: changeDetector() };
 }

@@ -1,130 +1,132 @@
-// The words, in paragraphs, following the sound.
+// The words, in paragraphs, following the sound. An edit redraws only the paragraphs it changed.
 
-const PARAGRAPH = { pause: 3, enough: 70, most: 140 }; // seconds, then words
-const CAPTION = 5; // words
+const UNSURE = 0.5; // a recognised word with less confidence is underlined
+const SCROLLING_KEYS = ["PageUp", "PageDown", "Home", "End", "ArrowUp", "ArrowDown"];
 
 class Transcript {
-  #words = []; // each with its start, end and span, sorted by time
-  #pieces; // the words that follow with no space
-  #paragraphs = [];
+  paragraphs = []; // each with its `tokens` and its `box`; each token has its `span`
+  #tokens = []; // by time
+  #boxes = new Map(); // by what they show
   #markWord = marker("now");
-  #player;
+  #pane = byId("paragraphs");
+  #result;
+  #page;
 
-  constructor({ result, roster, pieces }, player, showSpeaker) {
-    this.#player = player;
-    this.#pieces = new Set(pieces.map((at) => result.words[at]));
-    const known = new Set(roster.map((entry) => entry.label));
-    const runs = paragraphs(result.words.length ? result.words : turnsAsWords(roster));
-    for (const words of runs) {
-      const id = known.has(words[0].speaker) ? words[0].speaker : null;
-      byId("paragraphs").append(this.#paragraph(words, id, showSpeaker));
-    }
-    this.#words.sort((a, b) => a.start - b.start);
-    if (!result.words.length) byId("transcript-title").textContent = "Turns (no transcript)";
-    this.#listen();
-  }
-
-  update(corrections) {
-    for (const [id, own] of groupBy(this.#paragraphs, (paragraph) => paragraph.id)) {
-      const [label, colour] = [corrections.label(id), corrections.colour(id)];
-      for (const { box, who } of own) {
-        if (who.textContent !== label) who.textContent = label;
-        box.style.setProperty("--colour", colour);
-      }
-    }
-    if (byId("caption-words").textContent) this.#caption(this.#word.span);
-  }
-
-  #paragraph(words, id, showSpeaker) {
-    const text = element("p");
-    for (const word of words) {
-      const span = element("span", { start: word.start }, word.text);
-      this.#words.push({ start: word.start, end: word.end, span });
-      if (!this.#pieces.has(word)) text.append(" ");
-      text.append(span);
-    }
-    const { start } = words[0];
-    const when = button(clock(start), () => this.#player.play(start), { tabIndex: -1 });
-    const who = id === null ? null : button("", () => showSpeaker(id), { tabIndex: -1 });
-    who?.classList.add("who");
-    const box = element("div", { className: "paragraph" }, element("div", {}, who, when), text);
-    if (who) this.#paragraphs.push({ id, box, who });
-    return box;
-  }
-
-  #listen() {
-    const [pane, follow] = [byId("paragraphs"), byId("follow")];
-    pane.onclick = ({ target }) => {
-      if ("start" in target && getSelection().isCollapsed) this.#player.play(target.start);
-    };
-    for (const type of ["wheel", "touchmove"]) {
-      pane.addEventListener(type, () => (follow.checked = false), { passive: true });
-    }
-    follow.onchange = () => this.#reveal();
-    this.#player.addEventListener("move", () => this.#follow());
-    this.#player.addEventListener("jump", () => {
-      follow.checked = true;
-      this.#reveal();
-      // Paragraphs are laid out only once they are near the view, which moves the word a little.
-      requestAnimationFrame(() => requestAnimationFrame(() => this.#reveal()));
+  constructor(page) {
+    this.#page = page;
+    this.#pane.onclick = ({ target }) => this.#onClick(target);
+    this.#letScroll();
+    byId("follow").onchange = () => this.#revealHeard();
+    page.player.addEventListener("move", () => this.#follow());
+    page.player.addEventListener("jump", () => {
+      byId("follow").checked = true;
+      this.reveal(this.#heard);
     });
   }
 
-  get #word() {
-    return this.#words[Math.max(lastStarted(this.#words, this.#player.time), 0)];
+  update() {
+    const { result } = this.#page.editor;
+    if (result === this.#result) return;
+    const [old, boxes] = [this.#boxes, new Map()];
+    this.paragraphs = paragraphsOf((this.#result = result));
+    for (const paragraph of this.paragraphs) {
+      let key = `${paragraph.tokens[0].start} ${textOf(paragraph.tokens)}`;
+      while (boxes.has(key)) key += " ";
+      boxes.set(key, this.#fill(old.get(key) ?? paragraphBox(paragraph.tokens), paragraph));
+    }
+    this.#boxes = boxes;
+    arrange(this.#pane, [...boxes.values()]);
+    this.#tokens = this.paragraphs.flatMap(({ tokens }) => tokens).sort(byStart);
+    byId("transcript-title").textContent = result.words.length ? "Transcript" : "Turns";
+    this.#markWord(this.#isHeard && this.#heard.span);
+  }
+
+  /** Scroll a token into view, unless it is there. */
+  reveal(token) {
+    const scroll = () => {
+      const pane = this.#pane;
+      const top = token.span.getBoundingClientRect().top - pane.getBoundingClientRect().top;
+      if (top < 0 || top > 0.8 * pane.clientHeight) pane.scrollTop += top - 0.3 * pane.clientHeight;
+    };
+    if (!token?.span.offsetParent) return;
+    scroll();
+    // Paragraphs are laid out only once they are near the view, which moves the word a little.
+    requestAnimationFrame(() => requestAnimationFrame(scroll));
+  }
+
+  /** Return the paragraph that is heard, or else the next. */
+  get paragraph() {
+    return this.#heard?.span.closest(".paragraph").paragraph;
+  }
+
+  #fill(box, paragraph) {
+    const { tokens } = Object.assign(paragraph, { box });
+    const entry = this.#page.lineup.called(tokens[0].speaker);
+    const [who, colour] = [entry?.label ?? "Nobody", entry?.colour ?? ""];
+    tokens.forEach((token, at) => (token.span = box.spans[at]));
+    if (box.who.textContent !== who) box.who.textContent = who;
+    if (box.colour !== colour) box.style.setProperty("--colour", colour);
+    return Object.assign(box, { paragraph, colour });
+  }
+
+  #onClick(target) {
+    const { paragraph, spans } = target.closest(".paragraph") ?? {};
+    const { player, passages } = this.#page;
+    if (!paragraph) return;
+    const token = paragraph.tokens[spans.indexOf(target)];
+    if (token && getSelection().isCollapsed) player.play(token.start);
+    else if (target.value === "play") player.play(paragraph.tokens[0].start);
+    else if (target.value === "give") passages.give(paragraph.turn);
+    else if (target.value === "edit") passages.edit(paragraph.tokens);
+    else if (target.value === "copy") passages.copy(paragraph.tokens);
+  }
+
+  /** Stop following as soon as the reader scrolls: by wheel, finger, key or scroll bar. */
+  #letScroll() {
+    const stop = () => (byId("follow").checked = false);
+    for (const type of ["wheel", "touchmove"]) {
+      this.#pane.addEventListener(type, stop, { passive: true });
+    }
+    this.#pane.addEventListener("mousedown", ({ target }) => target === this.#pane && stop());
+    addEventListener("keydown", ({ key, target }) => {
+      if (!SCROLLING_KEYS.includes(key)) return;
+      if (target === document.body || this.#pane.contains(target)) stop();
+    });
+  }
+
+  /** The word that is heard, or in a pause the one that comes next. */
+  get #heard() {
+    const { moment } = this.#page.player;
+    const at = lastStarted(this.#tokens, moment);
+    return moment < this.#tokens[at]?.end ? this.#tokens[at] : (this.#tokens[at + 1] ?? this.#tokens[at]);
+  }
+
+  get #isHeard() {
+    const { moment } = this.#page.player;
+    return this.#heard?.start - 1 < moment && moment < this.#heard.end;
   }
 
   #follow() {
-    const [word, { time }] = [this.#word, this.#player];
-    const heard = word && word.start - 0.01 <= time && time < word.end + 1;
-    if (!this.#markWord(heard ? word.span : null) || !heard) return;
-    this.#reveal();
-    this.#caption(word.span);
+    if (this.#markWord(this.#isHeard && this.#heard.span)) this.#revealHeard();
   }
 
-  /** Repeat the speaker and a few words around the one that is heard, beside the player. */
-  #caption(span) {
-    const spans = [...span.parentNode.children];
-    const first = spans.indexOf(span) - (spans.indexOf(span) % CAPTION);
-    const words = spans.slice(first, first + CAPTION).map((each) => each.textContent);
-    const who = span.closest(".paragraph").querySelector(".who");
-    byId("caption-speaker").textContent = who?.textContent ?? "";
-    byId("caption-words").textContent = words.join(" ");
-  }
-
-  /** Scroll the transcript, and not the page, to the word that is heard. */
-  #reveal() {
-    if (!this.#word || !byId("follow").checked) return;
-    const pane = byId("paragraphs");
-    const top = this.#word.span.getBoundingClientRect().top - pane.getBoundingClientRect().top;
-    if (top < 0 || top > 0.8 * pane.clientHeight) pane.scrollTop += top - 0.3 * pane.clientHeight;
+  #revealHeard() {
+    const isBusy = !getSelection().isCollapsed || document.querySelector("dialog[open]");
+    if (byId("follow").checked && !isBusy) this.reveal(this.#heard);
   }
 }
 
-/** Cut at each change of speaker and long pause, and cut a monologue between sentences. */
-function paragraphs(words) {
-  const runs = [];
-  for (const word of words) {
-    const run = runs.at(-1);
-    const last = run?.at(-1);
-    const goesOn =
-      last &&
-      last.speaker === word.speaker &&
-      word.start - last.end < PARAGRAPH.pause &&
-      run.length < (/[.?!…]["”»]?$/.test(last.text) ? PARAGRAPH.enough : PARAGRAPH.most);
-    if (goesOn) run.push(word);
-    else runs.push([word]);
-  }
-  return runs;
-}
-
-/** Return everybody's turns, by time. */
-function allTurns(roster) {
-  const own = ({ label, turns }) => turns.map((turn) => ({ ...turn, speaker: label }));
-  return roster.flatMap(own).sort((a, b) => a.start - b.start);
-}
-
-function turnsAsWords(roster) {
-  const length = ({ start, end }) => `[${(end - start).toFixed(1)} s]`;
-  return allTurns(roster).map((turn) => ({ ...turn, text: length(turn) }));
+function paragraphBox(tokens) {
+  const box = byId("paragraph").content.firstElementChild.cloneNode(true);
+  const [head, text] = box.children;
+  const spans = tokens.map((token) => {
+    const made = document.createElement("span");
+    made.textContent = token.text;
+    if (token.words.some((word) => (word.confidence ?? 1) < UNSURE)) made.className = "unsure";
+    text.append(made, " ");
+    return made;
+  });
+  head.children[1].textContent = clock(tokens[0].start);
+  box.classList.toggle("wordless", !tokens[0].words.length);
+  return Object.assign(box, { spans, who: head.children[0] });
 }
