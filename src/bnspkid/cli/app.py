@@ -8,7 +8,17 @@ from typing import Annotated
 import typer
 
 from bnspkid import __version__
-from bnspkid.cli import archives, files, models, naming, recipes, research, transcripts, voices
+from bnspkid.cli import (
+    archives,
+    files,
+    models,
+    naming,
+    recipes,
+    research,
+    review,
+    transcripts,
+    voices,
+)
 from bnspkid.cli.console import complain, reporting
 from bnspkid.core.errors import BnspkidError, InputError
 
@@ -24,6 +34,7 @@ for command in (
     naming.diarize,
     transcripts.name,
     files.explain,
+    review.review,
     files.evaluate,
     research.verify,
     files.convert,

@@ -10,7 +10,7 @@ from bnspkid.core.record import presented
 from bnspkid.core.result import Layers, Result
 from bnspkid.core.timeline import Word
 from bnspkid.core.vectors import VoiceVectors
-from bnspkid.formats import json, whisper
+from bnspkid.formats import json
 from bnspkid.formats.plain import between, located, shown
 from bnspkid.formats.segments import in_order
 
@@ -128,15 +128,6 @@ def _check_values(result: Result | Layers) -> None:
     shares = [piece.mass for piece in result.evidence] + [s.confidence for s in speakers]
     if not all(share is None or -1e-6 <= share <= 1 + 1e-6 for share in shares):
         raise InputError("a mass or a confidence is not between 0 and 1")
-
-
-def parse(text: str, stem: str) -> list[Result]:
-    """Read our documents; any other JSON is taken for a recogniser's."""
-    content = json.load(text)
-    documents = content if isinstance(content, list) else [content]
-    if documents and all(map(is_ours, documents)):
-        return [from_document(document) for document in documents]
-    return [whisper.from_transcript(content, stem)]
 
 
 def is_ours(content: Any) -> bool:
