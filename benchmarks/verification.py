@@ -4,10 +4,12 @@
 
 SpeechBrain's `fast_PLDA_scoring` gets the same model and vectors, and the scores are compared. It
 is timed with its trial index ready-made, both with and without its check of that index.
-`--command` also times `bnspkid verify` on 5,000 clips of noise, once their vectors are cached.
+`--command` also times `bnspkid verify` on 5,000 clips of noise, with a voice model that costs
+nothing: first with an empty cache, then with their vectors in it.
 """
 
 import argparse
+import os
 import resource
 import subprocess
 import sys
@@ -69,10 +71,13 @@ def command(path: Path, trials: Trials, rng: np.random.Generator) -> None:
         with wave.open(str(path.parent / name), "wb") as file:
             file.setparams((1, 2, 16_000, 0, "NONE", ""))
             file.writeframes((rng.normal(0, 3000, 6400) * np.hanning(6400)).astype("<i2").tobytes())
+    (path.parent / "samples.py").write_text(f"def embed(a): return a.samples[3000:][:{DIMENSIONS}]")
+    (config := path.parent / "config.yaml").write_text("voice_model: {use: samples.embed}")
+    own = os.environ | {"BNSPKID_CACHE": str(path.parent / "cache")}
     for run in ("first", "again"):
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        options = ["--voice-model", "builtin", "--threads", "1"]
-        subprocess.run([sys.executable, "-m", "bnspkid", "verify", path, *options], check=True)
+        arguments = ["-m", "bnspkid", "verify", path, "--config", config, "--threads", "1"]
+        subprocess.run([sys.executable, *arguments], check=True, cwd=path.parent, env=own)
         taken = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
         print(f"bnspkid verify, {run}: {taken:.1f} s")
 

@@ -1,8 +1,8 @@
-"""Put a list of verification trials to any scorer, hearing each recording once for each side."""
+"""Put a list of verification trials to any scorer, hearing each recording once."""
 
 import logging
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,7 @@ from bnspkid.voice.scoring import enroll, score
 log = logging.getLogger("bnspkid")
 
 Folders = File | Sequence[File] | None
+_Side = tuple[NDArray, Callable[[Sequence[Audio]], Model]]  # names, and what models them
 
 
 def verify(
@@ -90,16 +91,18 @@ def open_trials(given: File | Trials, audio: Folders) -> tuple[Trials, list[list
 def _scores(stage: Stage, trials: Trials, clips: Sequence[Sequence[Clip]]) -> NDArray:
     """Score each trial. One that the scorer declines gets the lowest score, as a rejection."""
     scorer, sounds = stage.instance, _Sounds(stage, clips)
-    models = sounds.described(trials.enrolments, lambda own: enroll(scorer, own), "Enrolling")
+    sides: list[_Side] = [(trials.enrolments, partial(enroll, scorer))]
+    sides += [(trials.tests, scorer.probe)] if hasattr(scorer, "match") else []
+    models, *heard = sounds.described(sides)
     usable = _made(models)[trials.enrolments]
     scores = np.zeros(len(trials))
-    if hasattr(scorer, "match"):
-        probes = sounds.described(trials.tests, scorer.probe, "Hearing the tests")
+    if heard:
+        (probes,) = heard
         usable &= _made(probes)[trials.tests]
 
         def match(rows: NDArray, columns: NDArray) -> NDArray:
-            sides = [models[at] for at in rows.tolist()], [probes[at] for at in columns.tolist()]
-            return np.asarray(scorer.match(*sides))
+            met = [models[at] for at in rows.tolist()], [probes[at] for at in columns.tolist()]
+            return np.asarray(scorer.match(*met))
 
         scores[usable] = by_blocks(match, trials.enrolments[usable], trials.tests[usable])
     else:
@@ -129,17 +132,21 @@ class _Sounds:
         self._open = lru_cache(2 * runtime().threads)(AudioFile)  # segments share their file
         self._digest = lru_cache(None)(remembered_digest)
 
-    def described(
-        self, indices: NDArray, describe: Callable[[Sequence[Audio]], Model], task: str
-    ) -> list[Model]:
-        """Return a model for each name, which is empty if it is not among the `indices`."""
+    def described(self, sides: Sequence[_Side]) -> list[list[Model]]:
+        """Return for each side a model of each name, which is empty if the side lacks that name."""
+        count = len(self._clips)
+        needs = np.array([np.bincount(indices, minlength=count) > 0 for indices, _ in sides])
+        made: list[list[Model]] = [[{}] * count for _ in sides]
 
-        def model(at: int) -> Model:
-            return cached_arrays(self._key(at, task), lambda: describe(self._speech(at)))
+        def describe(at: int) -> None:  # both sides at once, so that the file is decoded once
+            for side in np.flatnonzero(needs[:, at]).tolist():
+                work = partial(lambda model: model(self._speech(at)), sides[side][1])
+                made[side][at] = cached_arrays(self._key(at, side), work)
 
-        wanted = self._in_file_order(np.flatnonzero(np.bincount(indices)).tolist())
-        made = dict(zip(wanted, track(parallel_map(model, wanted), task, len(wanted)), strict=True))
-        return [made.get(at, {}) for at in range(len(self._clips))]
+        wanted = self._in_file_order(np.flatnonzero(needs.any(axis=0)).tolist())
+        for _ in track(parallel_map(describe, wanted), "Hearing the recordings", len(wanted)):
+            pass
+        return made
 
     def scored(self, models: Sequence[Model], enrolments: NDArray, tests: NDArray) -> NDArray:
         """Score each test recording, in one call, against all the models that it meets."""
