@@ -2,8 +2,9 @@
 
     python benchmarks/page.py RESULT.json [--hours 3]
 
-A page is open once it has been drawn and its sound can play. Exits with 1 above two seconds
-by the clock, so run it on an idle machine.
+A page is open once it has been drawn and its sound can play, and an edit is done once it has been
+drawn. Exits with 1 if opening takes over two seconds by the clock, or an edit over a tenth of a
+second of the tab's main thread, so run it on an idle machine.
 """
 
 import argparse
@@ -23,7 +24,7 @@ from bnspkid.core.audio import Audio, Recording, join
 from bnspkid.core.result import Result
 from bnspkid.report.page import render_page
 
-LIMIT = 2.0  # seconds
+LIMIT, EDIT_LIMIT = 2.0, 0.1  # seconds
 RUNS = 3
 
 WHEN_OPEN = """
@@ -31,6 +32,23 @@ window.opened = new Promise((done) => document.addEventListener("canplay", () =>
     requestAnimationFrame(() => setTimeout(() => done(performance.now() / 1000)));
 }, {capture: true, once: true}));
 """
+
+EDITS = {
+    "rename the main speaker": "giveName(page, most.label, `Ann Lee ${editor.steps.length}th`)",
+    "give a turn away": "editor.move(spanToMove(editor.result, turn), most.label, turn[0].speaker)",
+    "edit a word": "editor.editWords(differences(turn.slice(0, 1), `w${editor.steps.length}`))",
+    "undo": "editor.undo()",
+    "search": "byId('query').value = 'the'; page.search.find()",
+}
+EDITING = """async () => {
+    const { editor, lineup, transcript } = page;
+    const most = least(lineup.entries, ({ seconds }) => -seconds);
+    const { turn } = transcript.paragraphs.findLast(
+        ({ turn: [first] }) => first.speaker !== most.label && first.words.length,
+    );
+    EDIT;
+    await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
+}"""
 
 
 @dataclass(frozen=True)
@@ -60,6 +78,8 @@ def repeated(result: Result, period: float, seconds: float) -> Result:
         words=spans(result.words),
         evidence=tuple(piece for piece in evidence if (piece.time or 0) < seconds),
         duration=seconds,
+        audio=None,
+        layers=None,
     )
 
 
@@ -75,6 +95,26 @@ def opening_time(browser: Browser, path: Path) -> tuple[float, float]:
     metrics = {m["name"]: m["value"] for m in tools.send("Performance.getMetrics")["metrics"]}
     tab.close()
     return seconds, metrics["ProcessTime"]
+
+
+def editing_times(browser: Browser, path: Path) -> dict[str, float]:
+    """Return the median CPU seconds that each edit takes on the tab's main thread."""
+    tab = browser.new_page()
+    tab.goto(path.as_uri())
+    tab.wait_for_selector("#play:enabled")
+    tools = tab.context.new_cdp_session(tab)
+    tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def spent() -> float:
+        metrics = tools.send("Performance.getMetrics")["metrics"]
+        return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
+    def cost(edit: str) -> float:
+        before = spent()
+        tab.evaluate(EDITING.replace("EDIT", edit))
+        return spent() - before
+
+    return {name: statistics.median(cost(e) for _ in range(RUNS)) for name, e in EDITS.items()}
 
 
 def main() -> int:
@@ -95,9 +135,13 @@ def main() -> int:
         (path := Path(folder, "show.html")).write_text(page, "utf-8")
         browser = driver.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
         times = [opening_time(browser, path) for _ in range(RUNS)]
+        edits = editing_times(browser, path)
     for clock, cpu in times:
         print(f"opened in {clock:.2f} seconds ({cpu:.2f} CPU seconds in the tab)")
-    return int(statistics.median(clock for clock, _ in times) > LIMIT)
+    for name, cpu in edits.items():
+        print(f"{name}: {1000 * cpu:.0f} ms")
+    is_slow = statistics.median(clock for clock, _ in times) > LIMIT
+    return int(is_slow or max(edits.values()) > EDIT_LIMIT)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,9 @@ import io
 import re
 from base64 import b64encode
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,7 @@ _CODECS = {"aac", "mp3", "opus", "vorbis", "flac", "pcm_s16le", "pcm_s24le", "pc
 _MOST_STILLS = 120  # in a page that travels alone; each takes about 10 kB
 _HEIGHT = 240  # pixels of a still
 _PAUSE = 3.0  # seconds; turns that are closer share a still
+_KEY_INTERVAL = 10.0  # seconds between key frames, at most
 _SETTLED = 1.0  # seconds into a turn by which the camera has found the speaker
 
 
@@ -101,15 +104,16 @@ def _frame_in(container: Any, stream: Any, span: Span) -> Any:
 
     origin = (container.start_time or 0) / av.time_base
     earliest = origin + span.start + min(_SETTLED, span.duration / 2)
-    frame = None
-    try:
-        container.seek(int((origin + span.middle) / stream.time_base), stream=stream)
-        for frame in container.decode(stream):
-            if frame.time is None or frame.time >= earliest:
-                break
-    except (av.FFmpegError, ValueError):  # damage, or a codec that FFmpeg lacks
-        return None
-    return frame
+    with suppress(av.FFmpegError, ValueError):  # damage, or a codec that FFmpeg lacks
+        # A seek in a broadcast stream lands between key frames, and the next may come too late.
+        for time in (span.middle, span.start - _KEY_INTERVAL):
+            container.seek(int((origin + time) / stream.time_base), stream=stream)
+            packets = dropwhile(lambda packet: not packet.is_keyframe, container.demux(stream))
+            frames = (frame for packet in packets for frame in packet.decode())
+            frame = next((f for f in frames if f.time is None or f.time >= earliest), None)
+            if frame and (frame.time or 0) <= origin + span.end:
+                return frame
+    return None
 
 
 def _jpeg(frame: Any, stream: Any) -> bytes:

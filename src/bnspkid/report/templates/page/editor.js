@@ -65,16 +65,15 @@ class Editor extends EventTarget {
   isSomebodyElse(label) {
     const own = this.#spans(label);
     return inForce(this.corrections).some(
-      ({ only_here, kind, speaker }) =>
-        only_here && kind !== "move" && totalTime(common(own, speaker)) > totalTime(own) / 2,
+      ({ only_here, speaker }) => only_here && totalTime(common(own, speaker)) > totalTime(own) / 2,
     );
   }
 
   /** Take a name, or the label of an unnamed speaker to join. */
-  rename(label, text, onlyHere = this.isSomebodyElse(label)) {
+  rename(label, text) {
     const [name, namesake] = this.#meant(text);
     const to = namesake === label ? [] : this.#spans(namesake);
-    const parts = { speaker: this.#spans(label), to, only_here: onlyHere };
+    const parts = { speaker: this.#spans(label), to, only_here: this.isSomebodyElse(label) };
     if (name) return this.#make([{ kind: "name", ...parts, text: name }]);
     return this.#make(namesake === label ? [] : [{ kind: "merge", ...parts }]);
   }
@@ -101,6 +100,12 @@ class Editor extends EventTarget {
       text,
     }));
     return this.#make(parts);
+  }
+
+  /** Make a step again, for this show alone. */
+  keepHere(step) {
+    this.undo(step);
+    return this.#make(step.map((correction) => ({ ...correction, only_here: true })));
   }
 
   undo(step = this.steps.at(-1)) {

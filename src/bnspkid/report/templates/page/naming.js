@@ -10,13 +10,10 @@ function giveName({ editor, lineup }, label, text) {
   const name = tidyName(text);
   if (name === label && standing === GIVEN) return;
   const shows = editor.elsewhere(label);
-  const act = (...onlyHere) =>
-    name ? editor.rename(label, text, ...onlyHere) : editor.clear(label, ...onlyHere);
-  const step = act();
+  const step = name ? editor.rename(label, text) : editor.clear(label);
   if (shows && step.length && name !== label) {
-    const limit = () => editor.undo(step) && act(true);
-    const told = `This changes the name in ${otherShows(shows)} too.`;
-    notify("act", told, { actions: { "Only in this show": limit }, stays: true });
+    const actions = { "Only in this show": () => editor.keepHere(step) };
+    notify("act", `This changes the name in ${otherShows(shows)} too.`, { actions, stays: true });
   }
   if (step[0]?.kind !== "name") return;
   const spellings = new Set([label, ...evidence.map((piece) => piece.name)]);
