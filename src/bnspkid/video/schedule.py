@@ -31,6 +31,7 @@ class _Moment(NamedTuple):
     time: float
     earliest: float
     latest: float
+    opened: float  # when its turn did
     speaker: str
     introduces: bool
 
@@ -62,7 +63,8 @@ class Schedule:
         waited = until - self._latest
         if waited > 0.75 * _STEP if key == time else waited > 1.25 * _STEP and key > time + 1:
             price = min(price, _ELSEWHERE if self._speaker(time) in self._named else _UNNAMED)
-        if until > self._again:
+        overdue = waited > _STEP / 2 if key == time else waited > _STEP and key > time + _SOON
+        if until > self._again or (overdue and self._is_watching()):
             price = _ALWAYS
         if self._in_hand(time) < price * (decoding + _LOOK):
             return False
@@ -80,6 +82,11 @@ class Schedule:
 
     def _in_hand(self, time: float) -> float:
         return _ADVANCE + self._rate * time - self.spent
+
+    def _is_watching(self) -> bool:
+        """Tell whether the latest look fell in an opening that still has to be watched."""
+        following = self._moments[0] if self._moments else None
+        return bool(following and following.opened < self._latest and self._price(following) == _ALWAYS)
 
     def _price(self, moment: _Moment) -> float:
         if moment.speaker in self._named:
@@ -105,5 +112,5 @@ def _openings(turns: Sequence[Turn]) -> Iterator[_Moment]:
                 break
             time = min(turn.start + offset, last)
             window = max(earliest, time - _STEP / 2), min(time + _STEP / 2, last)
-            yield _Moment(time, *window, turn.speaker, offset <= watched)
+            yield _Moment(time, *window, turn.start, turn.speaker, offset <= watched)
             earliest = time + _SOON

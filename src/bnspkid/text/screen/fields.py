@@ -121,8 +121,9 @@ def _changes_of_case(words: list[str]) -> list[int]:
         if named and not _is_capitals(_mended(words[at])) and len(key) > 3 and key not in PARTICLES:
             return [0, at, len(words)]
     tail = len(list(takewhile(_is_capitals, reversed(words))))
-    uses = [namehood().uses(key) for key in name_tokens(" ".join(words[len(words) - tail :]))]
-    role = any(u.title or (u.ordinary and not u.surname and not u.given) for u in uses[-1:])
+    keys = name_tokens(" ".join(words[len(words) - tail :]))
+    uses = [namehood().uses(key) for key in keys if key not in PARTICLES]
+    role = any(u.title or (tail > 1 and u.ordinary and not u.surname + u.given) for u in uses)
     if role and tail <= len(words) - 2 and all(word[0].isupper() for word in words):
         return [0, len(words) - tail, len(words)]  # Maria Novak ECONOMICS EDITOR
     return [0, len(words)]

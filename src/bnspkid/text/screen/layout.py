@@ -100,9 +100,11 @@ def _placed(lines: Sequence[_Line]) -> list[Sighted]:
     for at, own in enumerate(found):
         if not own:
             continue
-        fellows = _same_place(boxes, boxes[at]) & (texts != texts[at])
-        clear = len(set(texts[fellows & (best >= _CLEAR)].tolist()))
-        unlike = len(set(texts[fellows & (best < _UNLIKE)].tolist()))
+        others = texts != texts[at]
+        # A name moves up by a line when its role takes two.
+        names = others & (best >= _CLEAR) & _same_place(boxes, boxes[at], lines=1.25)
+        rest = others & (best < _UNLIKE) & _same_place(boxes, boxes[at], lines=0.25)
+        clear, unlike = (len(set(texts[which].tolist())) for which in (names, rest))
         near = np.flatnonzero(credits & (np.abs(starts - starts[at]) < _CREDITS)).tolist()
         crafts = {lines[c].text for c in near if lines[c].is_over(lines[at])}
         headed = any(
@@ -127,11 +129,12 @@ def _styled(sighted: Sighted, clear: int, unlike: int) -> Sighted:
     return replace(sighted, label=replace(sighted.label, odds=odds))
 
 
-def _same_place(boxes: NDArray, box: NDArray) -> NDArray:
+def _same_place(boxes: NDArray, box: NDArray, *, lines: float) -> NDArray:
+    """Mark the boxes of this height and alignment that lie within so many lines of it."""
     left, top, right, bottom = (boxes - box).T
     slack = (box[3] - box[1]) / 4
     aligned = np.minimum.reduce([np.abs(left), np.abs(right), np.abs(left + right) / 2]) < slack
-    return aligned & (np.abs(top) < slack) & (np.abs(bottom) < slack)
+    return aligned & (np.abs(top) < 4 * lines * slack) & (np.abs(bottom - top) < slack)
 
 
 def _company(lines: Sequence[_Line]) -> list[list[_Line]]:
@@ -194,12 +197,8 @@ def _below(line: _Line, others: Sequence[_Line]) -> list[_Line]:
     below: list[_Line] = []
     for other in sorted(others, key=lambda other: other.top):
         last = below[-1] if below else line
-        if (
-            len(below) < 3
-            and last.is_over(other)
-            and _belongs(other, line)
-            and _belongs(other, last)
-        ):
+        smaller = other.height < _LARGER**2 * last.height
+        if len(below) < 3 and last.is_over(other) and smaller and _belongs(other, line):
             below.append(other)
     return below
 

@@ -13,11 +13,12 @@ from bnspkid.text.tokens import name_tokens, tokenize
 Likeness = Callable[[Sequence[Span], Sequence[Span]], float]
 
 _LEAD = 2.0  # seconds from saying a name to showing it
+_APART = 0.1  # the feature `distance` of a piece that lies a second from the name
 _NOBODY = -1
 _LEAST_HEARD, _MOST_HEARD = 1.0, 12.0  # seconds of a voice that is compared
 # The probability of one voice below which two captioned voices are two people. A name that opens
 # a turn is seldom that of somebody who is only talked about, so less doubt is enough.
-_OPENING, _ELSEWHERE = 0.7, 0.2
+_OPENING, _ELSEWHERE = 0.5, 0.1
 
 
 def by_captions(placement: Placement, chances: NDArray, words: Sequence[Word]) -> list[list[Turn]]:
@@ -31,13 +32,22 @@ def by_captions(placement: Placement, chances: NDArray, words: Sequence[Word]) -
 
 
 def by_voices(placement: Placement, words: Sequence[Word], likeness: Likeness) -> list[list[Turn]]:
-    """Compare the voices under different names. If they differ, share the turns out among them."""
+    """Compare the voices under different names. If they differ, share the turns out among them.
+
+    A lone name that comes up late is checked too, against the voice that was heard before it.
+    """
     pieces = placement.pieces
     under = (placement.column("under_name") >= 0.5) & ~_talked_about(placement, words)
     under &= [max(showing.namehood for showing in name) >= 0.5 for name in placement.names]
     under &= under.sum(axis=1, keepdims=True) == 1
     opens = (under & (placement.column("opens_turn") >= 0.5)).any(axis=0)
     own = under | (opens & (placement.column("opens_turn") >= 0.5) & ~_rivalled(placement))
+    if own.any(axis=0).sum() == 1:
+        before = np.cumsum(own.any(axis=1)) == 0
+        seconds = np.array([piece.duration for piece in pieces])
+        late = seconds[before].sum() > max(seconds[own.any(axis=1)].sum(), _MOST_HEARD / 2)
+        earlier = before & late & (placement.column("distance")[:, own.any(axis=0)][:, 0] > _APART)
+        own, opens = np.column_stack([own, earlier]), np.append(opens, False)
     samples = [_sample(list(compress(pieces, column))) for column in own.T]
     voices: list[int] = []
     for at in np.argsort(~opens, kind="stable").tolist():

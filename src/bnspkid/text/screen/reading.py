@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from bnspkid.text.context.finder import written
-from bnspkid.text.languages import PARTICLES
+from bnspkid.text.languages import PARTICLES, language
 from bnspkid.text.screen import terms
 from bnspkid.text.screen.fields import Field, read_fields
 from bnspkid.text.screen.namehood import namehood
@@ -23,7 +23,7 @@ NEVER = -30.0  # the log odds of words that can't be a name, unless a list says 
 _LONGEST = 7  # tokens
 _SUREST = 5.0  # the most that the words alone can say
 # What is added to the log odds of the words for what stands around them.
-_TITLED, _DESCRIBED, _FOLLOWED = 3.5, 3.0, 0.7
+_TITLED, _DESCRIBED, _EMPLOYED, _FOLLOWED = 3.5, 3.0, 2.0, 0.7
 _ODD_CASE, _PLACE, _LATER = -5.0, -6.0, -2.0
 _PARTY = re.compile(r"(?i)[dril]( [a-z]+)?")
 _JUMBLED = re.compile(r"[A-Z]{3}[a-z]|\w{3}[a-z][A-Z]{2}|^(?!Mc|Mac|D|L)[A-Z][a-z]+[A-Z]{2}")
@@ -94,7 +94,8 @@ def _label(fields: Sequence[Field], at: int) -> Label | None:
     if start and namehood().uses(field.keys[start]).ordinary > 0 and stop - start > 2:
         titled = titled and namehood().uses(field.keys[start]).given > 0  # PRESIDENT MEETS ANN LEE
         odds += 0 if titled else _ODD_CASE
-    odds += max(_TITLED * titled, _DESCRIBED * job, _FOLLOWED * bool(following))
+    employer = any(key in language().organisations for f in following for key in f.keys)
+    odds += max(_TITLED * titled, _DESCRIBED * job, _EMPLOYED * employer, _FOLLOWED * bool(following))
     around = field.tokens.texts[stop:] or field.tokens.texts[:start]
     role = _recased(" ".join(around)) if is_job(field.keys[:start] + field.keys[stop:]) else ""
     if above:
