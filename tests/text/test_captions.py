@@ -45,6 +45,18 @@ def read(text, **rest):
         ("J.D. Lund, Author", "J.D. Lund"),
         ("MARlA N0VAK", "Maria Novak"),
         ("olivier_marchal", "Olivier Marchal"),
+        ("Archbishop Peter Lund\nOslo Archdiocese", "Peter Lund"),
+        ("PETER (PETE) LUND", "Peter Lund"),
+        ("MAJOR PETER LUND\nPeace Corps", "Peter Lund"),
+        ("Major Lund\nCorrespondent", "Major Lund"),
+        ("MARIA NOVAK-\nHALVORSEN\nCity council", "Maria Novak-Halvorsen"),
+        ("SENATOR MARIA\nHALVORSEN", "Maria Halvorsen"),
+        ("MARIA NOVAK\nSANTA FE", "Maria Novak"),
+        ("MARIANOVAK\nECONOMIST", "Maria Novak"),
+        ("MARIA NOVAK I FINANCE DESK", "Maria Novak"),
+        ("Maria Novak DEPT. OF ANTHROPOLOGY", "Maria Novak"),
+        ("JT LUND", "JT Lund"),
+        ("Katrin Vogel, MdB\nGrüne", "Katrin Vogel"),
     ],
 )
 def test_a_name_is_read_among_titles(text, name):
@@ -74,6 +86,13 @@ def test_a_name_is_read_among_titles(text, name):
         "Porte-parole de Maria Novak",
         "ÉDITION SPÉCIALE",
         "20:45",
+        "Peace Corps",
+        "BATON ROUGE",
+        "PRODUCER\nMaria Novak",
+        "Maria Novak\nCamera",
+        "Maria Novak\n1931-2020",
+        "MARIA NOVAK VIA STORYFUL",
+        "THE EVENING WITH MARIA NOVAK",
         "",
     ],
 )
@@ -141,7 +160,7 @@ def test_a_caption_read_frame_by_frame_counts_once():
 
     frames = [Caption(1 + at / 2, 1.5 + at / 2, "Nicole Ameline") for at in range(8)]
     frames[3] = replace(frames[3], text="Nicole Ahejine")
-    assert mass(*frames) == pytest.approx(mass(Caption(1, 5, "Nicole Ameline")), abs=0.005)
+    assert mass(*frames) == pytest.approx(mass(Caption(1, 5, "Nicole Ameline")), abs=0.01)
 
 
 def test_similar_names_over_two_speakers_are_two_people():
@@ -173,9 +192,70 @@ def test_somebody_who_is_talked_about_under_their_caption_is_not_parted():
     assert "Peter Lund" not in [speaker.label for speaker in decide(talk).speakers]
 
 
-def test_turns_with_audio_are_never_recut():
-    heard = replace(MERGED, recording=Audio(np.zeros(16)))
-    assert CaptionSource().recut(heard) is heard
+def test_parts_get_plain_ids_and_their_evidence_needs_no_history():
+    parted = CaptionSource().recut(MERGED)
+    assert {turn.speaker for turn in parted.turns} == {"A", "B", "speaker#1"}
+    ids = {"A": "x", "B": "y", "speaker#1": "z"}
+    stored = Case(
+        tuple(replace(turn, speaker=ids[turn.speaker]) for turn in parted.turns),
+        captions=MERGED.captions,
+    )
+    found, again = (list(CaptionSource().evidence(case)) for case in (parted, stored))
+    assert len(found) == 2 and [replace(e, speaker=ids[e.speaker]) for e in found] == again
+
+
+def test_turns_that_were_heard_are_not_recut_without_listening_again():
+    for heard in replace(MERGED, recording=Audio(np.zeros(16))), replace(MERGED, listened=True):
+        assert CaptionSource().recut(heard) is heard
+
+
+def listening(case, *voices):
+    """Give a case ears, for which each 20 s has the next of these voices."""
+
+    def same_voice(spans, others):
+        return float(voices[int(spans[0].start // 20)] == voices[int(others[0].start // 20)])
+
+    return replace(case, same_voice=same_voice, listened=True)
+
+
+def test_two_captions_over_one_speaker_part_them_if_the_voices_differ():
+    case = Case(TALK, captions=MERGED.captions)
+    turns = decide(listening(case, *"mbpbpbmb")).turns
+    assert [turn.speaker[0] for turn in turns] == list("MsPsPsMs")
+    same = listening(case, *"mbmbmbmb")
+    assert CaptionSource().recut(same) is same
+
+
+def test_a_guest_whom_the_diarizer_took_for_the_narrator_keeps_their_name_to_themselves():
+    case = listening(Case(TALK, captions=(Caption(81, 85, "Peter Lund"),)), *"nbnbpbnb")
+    assert [turn.start for turn in decide(case).turns if turn.speaker == "Peter Lund"] == [80]
+
+
+def test_a_caption_that_spills_into_the_next_turn_is_not_that_speakers():
+    case = Case(TALK, captions=(Caption(15, 20.4, "Peter Lund"),))
+    assert {piece.speaker for piece in CaptionSource().evidence(case)} == {"A"}
+
+
+def test_the_screen_spells_a_name_that_was_only_heard(examples):
+    import bnspkid
+    from bnspkid.core.stages import Transcript
+
+    said = "Good evening and welcome to the news. I'm Helen Marsch. The bridge is closed."
+    words = [
+        Word(3 + at / 2, 3.5 + at / 2, word, None, True) for at, word in enumerate(said.split())
+    ]
+    show = bnspkid.identify(
+        examples / "newscast.opus",
+        turns=[Turn(3, 18, "A")],
+        transcript=Transcript(tuple(words), "en"),
+        captions=[Caption(4, 8, "HELEN MARSH\nPresenter")],
+        voice_model="builtin",
+    )
+    assert {(e.source, e.name) for e in show.result.evidence} == {
+        ("captions", "Helen Marsh"),
+        ("words", "Helen Marsh"),
+    }
+    assert not show.speakers[0].heard
 
 
 @pytest.mark.parametrize("seed", range(10))

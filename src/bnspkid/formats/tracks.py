@@ -16,6 +16,7 @@ from bnspkid.core.timeline import Caption
 from bnspkid.formats.decoding import opened
 from bnspkid.formats.dialogue import from_captions
 from bnspkid.formats.packets import TimedPackets, picture_stream
+from bnspkid.formats.segments import language_code
 
 _ATSC = re.compile(rb"GA94\x03(.).", re.DOTALL)  # then as many triples as its first byte says
 _REORDERED = 32  # packets by which a picture may come before its time
@@ -33,8 +34,8 @@ def read(path: Path) -> Result:
         with opened(path) as container:
             stream = container.streams[index]
             if cues := _ended(_subtitles(container, stream)):
-                language = None if stream.language == "und" else stream.language
-                return from_captions(path.stem, cues, language)
+                tag = None if stream.language == "und" else stream.language
+                return from_captions(path.stem, cues, language_code(tag))
     with opened(path) as container:
         if (stream := picture_stream(container)) and (cues := _closed(container, stream)):
             return from_captions(path.stem, cues)

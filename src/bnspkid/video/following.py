@@ -8,7 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from bnspkid.text.screen.reading import read_labels
+from bnspkid.text.screen.namehood import namehood
+from bnspkid.text.screen.reading import NEVER, read_labels
+from bnspkid.text.tokens import name_tokens
 from bnspkid.video.lines import LEGIBLE, Line, Reading
 from bnspkid.video.ocr import Ocr
 from bnspkid.video.pictures import SIDE, Box, Picture, alike
@@ -16,11 +18,11 @@ from bnspkid.video.pictures import SIDE, Box, Picture, alike
 _HEIGHTS = (0.022 * SIDE, 0.17 * SIDE)  # of a caption's line; others are small print and titles
 _UPPER = 0.5  # the share of the picture that seldom holds a caption
 _HABIT = 2  # names in the lower part, after which a channel is taken to put them there
-_MAY_BE_NAME, _IS_NAME = -2.0, 3.0  # log odds
+_IS_NAME = 3.0  # log odds
 _DRAWN = 1.0  # seconds in which a line may still be growing
 _REMEMBERED = 64  # lines that may come back, such as logos, and need no second reading
-# Further readings of a doubtful name: the share cut off its top and bottom, and its stretch.
-_VARIATIONS = ((0.1, 1.0), (0.0, 1.4))
+# A name is read again until two readings agree: with this margin above and below, and stretched.
+_VARIATIONS = ((0.08, 1.3), (-0.06, 1.2))
 _PICTURE_WIDTH, _PICTURE_LINE, _PICTURE_QUALITY = 480, 28, 60
 
 
@@ -46,6 +48,9 @@ class Follower:
         self._up = [line for line in self._up if line not in lost]
         for line in lost:  # what is left of a line that changed is part of a new one
             fresh[line.box.area] = picture.still[line.box.area]
+        for line in self._up:
+            if line.is_in_doubt():
+                line.readings.append(self._read(picture, line.box))
         middle = 0 if whole or self._low_names < _HABIT else int(_UPPER * picture.height)
         new = self._search(picture, fresh, slice(middle, None), lost)
         names = [line for line in new if line.reading().is_name]
@@ -97,11 +102,15 @@ class Follower:
         again = (old for old in reversed(self._gone) if _holds(old.box, box) and old.is_in(picture))
         known = next((old.reading() for old in again if not old.reading().is_name), None)
         line.readings = [known or self._read(picture, box)]
-        for cut, stretch in _VARIATIONS:
-            if line.reading().is_name and not line.reading().sure:
-                rows = round(cut * box.height)
-                varied = box._replace(top=box.top + rows, bottom=box.bottom - rows)
-                line.readings.append(self._read(picture, varied, stretch))
+        if not known and (line.reading().is_name or _may_lack_a_space(line.reading().text)):
+            for margin, stretch in _VARIATIONS:
+                rows = round(margin * box.height)
+                top, bottom = max(box.top - rows, 0), min(box.bottom + rows, picture.height)
+                line.readings.append(
+                    self._read(picture, box._replace(top=top, bottom=bottom), stretch)
+                )
+                if line.readings[-1].letters == line.readings[0].letters:
+                    break
         lost += [old for old in self._up if _holds(box, old.box)]
         self._up = [old for old in self._up if old not in lost] + [line]
         for old in lost:
@@ -112,19 +121,23 @@ class Follower:
 
     def _read(self, picture: Picture, box: Box, stretch: float = 1.0) -> Reading:
         text, confidence, weakest = self._ocr.read(picture, box, stretch)
-        return Reading(text, confidence, weakest, _odds(text) > _MAY_BE_NAME)
+        odds = max((label.odds for label in read_labels(text)), default=NEVER)
+        return Reading(text, confidence, weakest, odds)
 
     def _take_names(self, picture: Picture, new: Iterable[Line]) -> None:
         self.named = False
         for line in (line for line in new if line.reading().is_name and not line.picture):
             line.picture = _snapshot(picture, line.box, [other.box for other in self._up])
             low = line.box.bottom > _UPPER * picture.height
-            if low and _odds(line.reading().text) > _IS_NAME:
+            if low and line.reading().odds > _IS_NAME:
                 self.named, self._low_names = True, self._low_names + 1
 
 
-def _odds(text: str) -> float:
-    return max((label.odds for label in read_labels(text)), default=-np.inf)
+def _may_lack_a_space(text: str) -> bool:
+    """Tell a line that opens with a first name and runs on into an unknown word."""
+    key, uses = "".join(name_tokens(text.partition(" ")[0])), namehood().uses
+    unknown = len(key) > 7 and not any(uses(key)[:4])
+    return unknown and any(uses(key[:at]).given for at in range(3, len(key) - 2))
 
 
 def _holds(outer: Box, inner: Box) -> bool:

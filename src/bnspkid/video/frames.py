@@ -5,14 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from math import inf
-from pathlib import Path
 from typing import Any
 
 import av
 
 from bnspkid.core.timeline import clock
-from bnspkid.formats.decoding import opened
-from bnspkid.formats.packets import TimedPackets, picture_stream
+from bnspkid.formats.packets import TimedPackets
 from bnspkid.video.schedule import Schedule
 
 _PAIR = 0.06  # seconds between two frames, at least, for moving text to show its motion
@@ -21,7 +19,7 @@ _TICK = 1e-3
 _DRAINED = 2.1  # seconds from a run's end within which another look is unlikely
 _SHORTEST_RUN = 0.3  # seconds
 _LONGEST_RUN, _LARGEST_RUN = 2000, 1 << 26  # packets and bytes
-_PER_FRAME, _PER_BYTE = 4.5e-4, 9e-8  # the work of decoding 720p H.264
+_PER_FRAME, _PER_BYTE = 5e-4, 1e-7  # the work of decoding 720p H.264
 _PIXELS = 1280 * 720
 _MISSING = 5.0  # seconds by which a whole stream may fall short of its stated length
 
@@ -44,12 +42,6 @@ class _Run:
     times: list[float]
     end: float
     cut: bool = False  # it was too long, so the next run goes on from it without a key frame
-
-
-def has_video(path: Path) -> bool:
-    """Tell whether a file has moving pictures. The cover of an album is none."""
-    with opened(path) as container:
-        return picture_stream(container) is not None
 
 
 class Frames:

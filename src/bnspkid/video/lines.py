@@ -6,16 +6,17 @@ from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
 
 from bnspkid.video.pictures import Box, Picture, alike
 
 LEGIBLE = 0.7  # the mean probability of a line's letters
 
 _SURE = 0.9  # the probability of its least likely letter
+_MAY_BE_NAME = -2.0  # log odds
 _KEPT = 0.45  # the share of its edges that every stretch of a line keeps while it is up
-_SAME_TEXT = 80  # the percentage of letters that two readings of one line share
-_READINGS = 6  # that are kept
+_SLIPS = 2  # the letters by which doubtful readings of one line may differ
+_READINGS = 5  # of one line, at most
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,16 @@ class Reading:
     text: str
     confidence: float
     weakest: float
-    is_name: bool  # it may be a person's
+    odds: float  # the log odds that it holds a person's name
+
+    @property
+    def is_name(self) -> bool:
+        return self.odds > _MAY_BE_NAME
+
+    @property
+    def weight(self) -> float:
+        """Its vote. Of two spellings that were read, the one that is more like a name gains."""
+        return 1.5 ** max(self.odds, _MAY_BE_NAME) / (1.3 - self.weakest)
 
     @property
     def letters(self) -> str:
@@ -64,9 +74,15 @@ class Line:
         """Return the text that the readings agree on most, with the most spaces that one saw."""
         votes: Counter[str] = Counter()
         for reading in self.readings:
-            votes.update({reading.letters: 1 / (1.1 - reading.weakest)})
+            votes.update({reading.letters: reading.weight})
         agreed = (r for r in self.readings if r.letters == votes.most_common(1)[0][0])
         return max(agreed, key=lambda reading: (reading.text.count(" "), reading.confidence))
+
+    def is_in_doubt(self) -> bool:
+        """Tell a name that another frame, with other noise and scenery behind it, may settle."""
+        best = self.reading()
+        agreed = sum(r.sure and r.letters == best.letters for r in self.readings)
+        return best.is_name and 2 * agreed < len(self.readings) < _READINGS
 
     def take_over(self, old: "Line") -> bool:
         """Go on from a line that was lost here, if this is the same text, or more or less of it."""
@@ -78,7 +94,7 @@ class Line:
             if len(theirs.letters) > common:
                 self.readings, self.place = [], old.place
             kept = [] if self.readings else old.readings
-        elif fuzz.ratio(ours.letters, theirs.letters) >= (100 if sure else _SAME_TEXT):
+        elif Levenshtein.distance(ours.letters, theirs.letters) <= (0 if sure else _SLIPS):
             kept = old.readings
         else:
             return False

@@ -19,7 +19,8 @@ _LEVEL = 0.55  # a level line fills this much of its box
 _HEIGHT, _STEP = 48, 8  # pixels of the recogniser's input, and of each of its outputs
 _WIDEST = 1600
 _SPACE = 0.1  # the recogniser is shy of spaces, so one counts from this probability
-_PER_PIXEL, _PER_COLUMN = 1.6e-7, 3.8e-5  # the work of detecting and of recognising
+_STROKES = frozenset(" |Il.,")  # it is always unsure of these, which says nothing of the rest
+_PER_PIXEL, _PER_COLUMN = 2e-7, 4.4e-5  # the work of detecting and of recognising
 
 
 def model_file(job: str) -> Path:
@@ -80,7 +81,7 @@ class Ocr:
         spaces = (best == 0) & (chances[:, -1] >= _SPACE)
         best[spaces] = len(self._letters) - 1
         text = "".join(self._letters[at] for at in best[kept | spaces].tolist())
-        letters = sure[kept & (best < len(self._letters) - 1)]
+        letters = sure[kept & [self._letters[at] not in _STROKES for at in best.tolist()]]
         if not len(letters):
             return "", 0.0, 0.0
         return " ".join(text.split()), float(letters.mean()), float(letters.min())

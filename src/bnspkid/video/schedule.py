@@ -86,7 +86,9 @@ class Schedule:
     def _is_watching(self) -> bool:
         """Tell whether the latest look fell in an opening that still has to be watched."""
         following = self._moments[0] if self._moments else None
-        return bool(following and following.opened < self._latest and self._price(following) == _ALWAYS)
+        return bool(
+            following and following.opened < self._latest and self._price(following) == _ALWAYS
+        )
 
     def _price(self, moment: _Moment) -> float:
         if moment.speaker in self._named:

@@ -21,15 +21,16 @@ from bnspkid.text.tokens import name_tokens
 
 _LOW, _FOOT = 0.55, 0.92  # down the picture: where captions begin, and where only tickers lie
 _SAFE = 0.02  # the margin at each side, where only cut-off scenery has words
+_CORNER = 0.75  # beyond this across and down, a name is a programme's title
 _BANNERS = 0.66  # running text below this is a headline or a subtitle, and no card
 _LARGER = 1.2  # the ratio of heights from which a neighbour is another piece of text
 _EARLIER = 3.0  # seconds by which a role may come up before its name
-_PARAGRAPH = 12  # words
+_SENTENCE, _PARAGRAPH = 7, 12  # words
 _CREDITS = 20.0  # seconds between credits
 _CLEAR, _UNLIKE = 4.0, -2.0  # log odds
 # What is added to a label's log odds for its place, and for each point of confidence below 0.9.
 _BARE, _HIGH, _HIGH_WITH_ROLE, _AT_EDGE, _UNCLEAR = -1.0, -6.0, -2.5, -7.0, -25.0
-_WITH_CARD = -4.5
+_WITH_CARD, _ON_CARD = -3.0, -9.0  # a paragraph is up too; it also comes and goes with the name
 _STYLE = (-1.5, 4.0)  # the least and the most that the other captions in a place add to the odds
 _QUOTES = ('"', "“", "«", "„", "‘")
 
@@ -95,7 +96,7 @@ def _placed(lines: Sequence[_Line]) -> list[Sighted]:
     _, texts = np.unique([line.text for line in lines], return_inverse=True)
     boxes = np.array([line[1:] for line in lines])
     starts = np.array([line.caption.start for line in lines])
-    credits = np.array([is_credit(line.text) for line in lines])
+    credits = np.array([is_credit(line.text) and len(line.text.split()) < 4 for line in lines])
     sighted = []
     for at, own in enumerate(found):
         if not own:
@@ -164,21 +165,30 @@ def _read(line: _Line, others: Sequence[_Line]) -> Iterator[Sighted]:
         labels = [label for label in labels if label.opens]
     if not labels or _follows_a_name(line, others):
         return
-    cards = [card for card in _paragraphs(others) if card[0].top < _BANNERS]
-    if _is_author(line, others, cards):
-        return
-    beside_card = any(len(_words(card)) >= _PARAGRAPH for card in cards)
-    quote = _one_line("\n".join(map(with_separators, [row, *(o.text for o in below)])))
-    for label in labels:
-        placing = _UNCLEAR * max(0.9 - line.caption.confidence, 0) + _WITH_CARD * beside_card
-        placing += _BARE * (not label.role and not label.described)
-        if line.bottom < _LOW:
-            placing += _HIGH_WITH_ROLE if label.described else _HIGH
-        elif not label.described and not (
-            line.top < _FOOT and _SAFE < line.left < line.right < 1 - _SAFE
-        ):
-            placing += _AT_EDGE
-        yield Sighted(line.caption, label, quote, placing)
+    role = [o for o in below if is_job(name_tokens(below[0].text))]
+    cards = _paragraphs([other for other in others if other not in role])
+    cards = [card for card in cards if card[0].top < _BANNERS]
+    if not _is_author(line, others, cards):
+        quote = _one_line("\n".join(map(with_separators, [row, *(o.text for o in below)])))
+        yield from (Sighted(line.caption, one, quote, _placing(line, one, cards)) for one in labels)
+
+
+def _placing(line: _Line, label: Label, cards: Sequence[list[_Line]]) -> float:
+    """Return what a label's place and company add to its log odds."""
+    odds = _UNCLEAR * max(0.9 - line.caption.confidence, 0)
+    odds += _BARE * (not label.role and not label.described)
+    if line.bottom < _LOW:
+        odds += _HIGH_WITH_ROLE if label.described else _HIGH
+    elif not label.described:
+        edge = line.top > _FOOT or line.left < _SAFE or line.right > 1 - _SAFE
+        odds += _AT_EDGE * (edge or min(line.left, line.top) > _CORNER)
+    shown = [card[0].caption for card in cards if len(_words(card)) >= _PARAGRAPH]
+    if any(
+        abs(card.start - line.caption.start) + abs(card.end - line.caption.end) < _EARLIER
+        for card in shown
+    ):
+        return odds + _ON_CARD
+    return odds + _WITH_CARD * bool(shown)
 
 
 def _row(line: _Line, others: Sequence[_Line]) -> str:
@@ -238,11 +248,11 @@ def _is_author(line: _Line, others: Sequence[_Line], cards: Sequence[list[_Line]
         return True
     for card in cards:
         quoted = card[0].text.startswith(_QUOTES) and len(_words(card)) > 4
-        if quoted or len(_words(card)) >= _PARAGRAPH:
+        if quoted or len(_words(card)) >= (_SENTENCE if len(card) > 1 else _PARAGRAPH):
             left, right = min(o.left for o in card), max(o.right for o in card)
             gap = max(card[0].top - line.bottom, line.top - card[-1].bottom)
             beside = min(right, line.right) > max(left, line.left)
-            if (beside and gap < 3 * max(card[0].height, line.height)) or gap < 0:
+            if beside and gap < 3 * max(card[0].height, line.height):
                 return True
     return False
 

@@ -27,6 +27,7 @@ _TITLED, _DESCRIBED, _EMPLOYED, _FOLLOWED = 3.5, 3.0, 2.0, 0.7
 _ODD_CASE, _PLACE, _LATER = -5.0, -6.0, -2.0
 _PARTY = re.compile(r"(?i)[dril]( [a-z]+)?")
 _JUMBLED = re.compile(r"[A-Z]{3}[a-z]|\w{3}[a-z][A-Z]{2}|^(?!Mc|Mac|D|L)[A-Z][a-z]+[A-Z]{2}")
+_LIFE = 25  # years; fewer are a term of office
 _ROLE_LINES = 3
 
 
@@ -88,20 +89,30 @@ def _label(fields: Sequence[Field], at: int) -> Label | None:
     titled = start > 0 or party or field.nicknamed or not terms.DEGREES.isdisjoint(beside)
     above = at == 1 and fields[0].keys[-1] in JOBS and len(fields) == 2
     job = stop < len(field.keys) or above or any(is_job(f.keys) for f in following)
-    if any(terms.UNHEARD_CRAFTS.issuperset(f.keys) for f in following[:1]):
+    if following and _is_silent(following[0]):
         return None
     odds = _odds(field.tokens, start, stop, titled=titled, job=job)
     if start and namehood().uses(field.keys[start]).ordinary > 0 and stop - start > 2:
         titled = titled and namehood().uses(field.keys[start]).given > 0  # PRESIDENT MEETS ANN LEE
         odds += 0 if titled else _ODD_CASE
     employer = any(key in language().organisations for f in following for key in f.keys)
-    odds += max(_TITLED * titled, _DESCRIBED * job, _EMPLOYED * employer, _FOLLOWED * bool(following))
+    odds += max(
+        _TITLED * titled, _DESCRIBED * job, _EMPLOYED * employer, _FOLLOWED * bool(following)
+    )
     around = field.tokens.texts[stop:] or field.tokens.texts[:start]
     role = _recased(" ".join(around)) if is_job(field.keys[:start] + field.keys[stop:]) else ""
     if above:
         role = _recased(fields[0].onward)
     name = _spelt(field.tokens, start, stop)
     return Label(name, odds, field.row, not field.after, titled or job, role)
+
+
+def _is_silent(role: Field) -> bool:
+    """Tell what follows the name of somebody who is not heard, such as the years of their life."""
+    years = re.fullmatch(r"(\d{4}) ?[-–—] ?(\d{4})\)?", role.onward)
+    if years:
+        return int(years[2]) - int(years[1]) >= _LIFE
+    return (terms.UNHEARD_CRAFTS | terms.SILENT_ROLES).issuperset(role.keys)
 
 
 def _odds(tokens: Tokens, start: int, stop: int, *, titled: bool, job: bool) -> float:

@@ -24,6 +24,7 @@ SMALL_WORDS = _words("small_words")  # in lower case in a role
 CREDITS = _words("credits")  # a line that opens with one names people who are not heard
 CRAFTS = _words("crafts")  # a line of these alone, above a name, makes it a credit
 UNHEARD_CRAFTS = _words("unheard_crafts")  # and these do so below it too
+SILENT_ROLES = _words("silent_roles")  # one alone marks a photograph or a programme's title
 # What may open a caption before the name of the person who is heard.
 LEAD_INS = tuple(tuple(phrase.split()) for file in _FILES for phrase in file["lead_ins"])
 
