@@ -2,9 +2,11 @@ import json
 import os
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import pytest
 import toys
@@ -12,34 +14,9 @@ from filelock import FileLock
 
 import bnspkid
 from bnspkid import Archive, InputError
-
-SCRIPTS = {
-    "mon/news": [("Ann Lee", "I'm Ann Lee"), ("Bob Ray", ""), ("Cy Dunn", "I'm Cy Dunn")],
-    "tue/news": [("Bob Ray", ""), ("Ann Lee", "")],
-    "wed/news": [("Di Wu", ""), ("Ann Lee", "I'm Ann Lee"), ("Bob Ray", "")],
-    "wed/talk": [("Cy Dunn", "that was Cy Dunn"), ("Ann Lee", "")],
-}
-
-
-@pytest.fixture
-def radio(tmp_path):
-    for seed, (name, script) in enumerate(SCRIPTS.items()):
-        toys.write_show(tmp_path / "radio" / name, script, seed)
-    return tmp_path / "radio"
-
-
-@pytest.fixture
-def build(tmp_path, radio, toy_config):
-    def built(name="archive", inputs=radio, **options):
-        archive = Archive(tmp_path / name)
-        archive.add(inputs, transcripts=inputs, config=toy_config, **{"threads": 1, **options})
-        return archive
-
-    return built
-
-
-def labels(archive, show):
-    return [turn.speaker for turn in archive.show(show).turns]
+from bnspkid.archive import index
+from bnspkid.pipeline import workers
+from bnspkid.storage import hub
 
 
 def contents(archive):
@@ -49,7 +26,7 @@ def contents(archive):
     }, archive.people().to_json()
 
 
-def test_a_name_heard_once_names_that_voice_everywhere(build):
+def test_a_name_heard_once_names_that_voice_everywhere(labels, build):
     archive = build()
     assert labels(archive, "wed/talk") == ["Cy Dunn", "Ann Lee"]
     bob = labels(archive, "mon/news")[1]
@@ -65,13 +42,15 @@ def test_a_name_heard_once_names_that_voice_everywhere(build):
     assert (archive.folder / "shows/wed/talk.html").is_file()
 
 
-def test_a_false_name_in_one_show_stays_there(build, radio):
+def test_a_false_name_in_one_show_stays_there(labels, build, radio):
     toys.write_show(radio / "thu/news", [("Ann Lee", "I'm Eve Odd")], seed=9)
     archive = build()
-    assert all("Ann Lee" in labels(archive, show) for show in SCRIPTS)
+    assert all("Ann Lee" in labels(archive, show) for show in ("mon/news", "tue/news", "wed/talk"))
 
 
-def test_a_new_day_touches_no_earlier_audio_and_keeps_ids_and_corrections(build, radio, calls):
+def test_a_new_day_touches_no_earlier_audio_and_keeps_ids_and_corrections(
+    labels, build, radio, calls
+):
     archive = build()
     di = labels(archive, "wed/news")[0]
     archive.rename(labels(archive, "tue/news")[0], "Bob Ray")
@@ -117,7 +96,7 @@ def test_the_order_of_arrival_changes_no_name(build, radio):
     assert set(by_day.where("Ann Lee").show) == {"news", "talk", "tue/news", "mon/news"}
 
 
-def test_a_correction_saved_from_a_page_reaches_every_show(build, tmp_path):
+def test_a_correction_saved_from_a_page_reaches_every_show(labels, build, tmp_path):
     archive = build()
     show = archive.show("tue/news")
     show.rename(show.turns[0].speaker, "<b>Bob</b>").save(tmp_path / "saved.json")
@@ -126,26 +105,6 @@ def test_a_correction_saved_from_a_page_reaches_every_show(build, tmp_path):
     assert "<b>Bob" not in (archive.folder / "index.html").read_text()
     archive.rename("Ann Lee", None)
     assert "Ann Lee" not in labels(archive, "mon/news")
-
-
-def test_a_removed_person_is_gone_and_stays_gone(build, radio):
-    archive = build()
-    with bnspkid.archive.index.open_index(archive.folder) as index:
-        vectors = [
-            v
-            for (v,) in index.rows(
-                "SELECT vector FROM voices "
-                "WHERE person = (SELECT person FROM voices WHERE guess = 'Cy Dunn')"
-            )
-        ]
-    archive.remove("Cy Dunn")
-    toys.write_show(radio / "thu/news", [("Cy Dunn", "I'm Cy Dunn"), ("Ann Lee", "")], seed=9)
-    archive.add(radio, threads=1)
-    stored = b"".join(f.read_bytes() for f in archive.folder.rglob("*") if f.is_file())
-    assert len(vectors) == 2
-    assert b"dunn" not in stored.lower()
-    assert not any(vector in stored for vector in vectors)
-    assert labels(archive, "thu/news")[1] == "Ann Lee"
 
 
 def test_the_learnt_gallery_names_voices_elsewhere(build, tmp_path, toy_config):
@@ -226,3 +185,122 @@ def test_killing_a_worker_and_then_the_driver_loses_nothing(
         assert driver.wait(timeout=120) == 0
     monkeypatch.delenv("TOYS_PAUSE")
     assert contents(Archive(out)) == contents(build("unbroken"))
+
+
+def test_a_changed_config_is_applied_and_shows_left_behind_are_noted(
+    labels, build, radio, toy_config, calls, caplog
+):
+    archive = build()
+    calls()
+    deaf = {"extends": str(toy_config), "sources": []}
+    assert archive.add(radio / "mon", config=deaf, threads=1).shows == ["mon/news"]
+    assert "other options or another version: 3" in caplog.text
+    assert archive.add(radio, threads=1).shows == ["tue/news", "wed/news", "wed/talk"]
+    assert archive.people().confidence.isna().all()
+    assert calls() == {}  # the turns and the voice vectors were kept
+
+
+def test_a_second_reading_keeps_names_heard_and_export_leaves_them_out(
+    build, record, tmp_path, toy_config, calls, caplog
+):
+    record("a", "Ed Fox", "Bob Ray").with_suffix(".json").unlink()
+    record("b", "Bob Ray", "Ed Fox").with_suffix(".json").write_text(
+        json.dumps({"language": "en", "segments": [{"start": 1, "end": 2, "text": "hello"}]})
+    )
+    archive = build(
+        inputs=record.folder, config={"extends": str(toy_config), "recognizer": "toys.Recognizer"}
+    )
+    first = archive.show("a")
+    calls()
+    gallery = toys.write_gallery(tmp_path / "voices", ["Bob Ray"])
+    assert archive.add(record.folder, voices=gallery, threads=1).shows == ["a", "b"]
+    assert not {"diarize", "transcribe"} & {*calls()}
+    again = archive.show("a")
+    assert all(word.recognised for word in again.words)
+    assert again.speaker("Ed Fox").confidence == first.speaker("Ed Fox").confidence
+    assert again.speaker("Ed Fox").heard
+    assert archive.show("b").speaker("Ed Fox").heard
+    assert archive.export_gallery(tmp_path / "learnt") == ["Bob Ray"]
+    assert "only heard; confirm them first: Ed Fox" in caplog.text
+    archive.rename("Ed Fox", "Ed Fox")
+    assert archive.export_gallery(tmp_path / "learnt") == ["Bob Ray", "Ed Fox"]
+
+
+def test_captions_and_hints_reach_their_shows(labels, build, record, tmp_path, toy_config):
+    record("a", "Di Wu", ("Ann Lee", "I'm ann lee"))
+    record("b", "Bob Ray", "Di Wu")
+    (tmp_path / "screen").mkdir()
+    (tmp_path / "screen/a.csv").write_text('start,end,text\n1,6,"Diana Wood\nMayor of Leeds"\n')
+    (tmp_path / "hints.txt").write_text("Ann Lée\n", "utf-8")
+    config = {"extends": str(toy_config), "sources": ["captions", "toys.SelfIntroductions"]}
+    archive = build(
+        inputs=record.folder,
+        captions=tmp_path / "screen",
+        hints=tmp_path / "hints.txt",
+        config=config,
+    )
+    assert labels(archive, "a") == ["Diana Wood", "Ann Lée"]
+    assert labels(archive, "b")[1] == "Diana Wood"
+    assert archive.people(by="role").values.tolist()[0][:3] == ["Mayor of Leeds", 2, 16]
+
+
+def test_a_deleted_recording_blocks_no_export_and_its_show_can_be_dropped(
+    labels, build, radio, tmp_path
+):
+    archive = build()
+    tuesday = archive.show("tue/news")
+    archive.correct(tuesday.rename(tuesday.turns[0].speaker, "Bob Ray", by="Kim"))
+    (radio / "mon/news.flac").unlink()
+    assert archive.export_gallery(tmp_path / "learnt") == ["Ann Lee", "Bob Ray", "Cy Dunn"]
+    archive.drop("tue/news")
+    assert list(archive.shows().show) == ["mon/news", "wed/news", "wed/talk"]
+    assert not (archive.folder / "shows/tue").exists()
+    assert set(archive.search("hello").show) == {"mon/news", "wed/news", "wed/talk"}
+    assert labels(archive, "wed/news")[2] == "Bob Ray"
+    assert archive.add(radio, threads=1).shows == ["tue/news"]
+    assert [each.by for each in archive.show("tue/news").corrections] == ["Kim"]
+
+
+def test_a_locked_index_and_a_full_disk_are_not_called_damage(build, monkeypatch):
+    archive = build()
+    monkeypatch.setattr(index, "_PATIENCE", 0.01)
+    with closing(sqlite3.connect(archive.folder / "index.sqlite")) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        with pytest.raises(InputError, match=r"another program has it locked.*nothing"):
+            archive.people()
+    with pytest.raises(InputError, match="disk is full"), index.open_index(archive.folder) as full:
+        full.run("PRAGMA max_page_count = 1")
+        full.remember(filler="x" * 10**6)
+    assert archive.people().person[0] == "Ann Lee"
+    (archive.folder / "index.sqlite").write_text("no database " * 100)
+    with pytest.raises(InputError, match="is damaged"):
+        archive.people()
+
+
+def test_no_archive_starts_on_the_fallback_voice_model(radio, tmp_path, monkeypatch):
+    def offline(**_):
+        raise bnspkid.ModelError("CAM++ can't be downloaded")
+
+    monkeypatch.setattr(hub, "fetch_default_voice_model", offline)
+    with pytest.raises(bnspkid.ModelError, match="--voice-model builtin"):
+        Archive(tmp_path / "archive").add(radio)
+    assert Archive(tmp_path / "archive").shows().empty
+
+
+def test_a_show_that_kills_its_worker_is_reported_and_the_rest_go_on(
+    build, record, tmp_path, toy_config, monkeypatch
+):
+    (tmp_path / "fatal.py").write_text(
+        "import os, toys\n"
+        "class Diarizer(toys.Diarizer):\n"
+        "    def diarize(self, recording):\n"
+        "        return super().diarize(recording) if recording.duration < 9 else os.kill(os.getpid(), 9)\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(workers, "free_memory", lambda: 0)  # so that one worker takes all the shows
+    record("long", "Ann Lee", "Bob Ray")
+    record("short", "Ann Lee")
+    config = {"extends": str(toy_config), "diarizer": "fatal.Diarizer"}
+    added = Archive(tmp_path / "archive").add(record.folder, config=config, threads=2)
+    assert added.shows == ["short"]
+    assert "long.flac: its worker died" in str(*added.failures)

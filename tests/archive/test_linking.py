@@ -5,7 +5,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from bnspkid import Evidence
 from bnspkid.archive.linking import Voiceprints, link, stable_ids
-from bnspkid.archive.pooling import Appearance, inherited
+from bnspkid.archive.pooling import Appearance, lessons
 from bnspkid.fusion.belief import combine
 
 
@@ -14,7 +14,7 @@ def voiceprints(people, shows=None, given=None):
     rng, size = np.random.default_rng(0), len(people)
     vectors = rng.normal(size=(max(people) + 1, 128))[people] + rng.normal(0, 0.57, (size, 128))
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    lines = np.full(size, 50.0), np.full(size, np.log(size + 10) - 25)
+    lines = np.full(size, 50.0), np.full(size, -25.0)
     return Voiceprints(
         vectors.astype(np.float32), *lines, shows or range(size), given or [None] * size
     )
@@ -50,8 +50,10 @@ def test_ids_follow_most_of_a_group():
 def beliefs(*claims):
     """Pool one voice's shows, each with the name that it gives alone, or None."""
     own = [[Evidence("s", name, 0.95, "words", 1.0)] if name else [] for name in claims]
-    shows = [Appearance(f"show{at}", "s", 1.0, *pieces) for at, pieces in enumerate(own)]
-    return [combine([*a, *b]).shares for a, b in zip(own, inherited(shows), strict=True)]
+    shows = [Appearance(f"show{at}", 1.0, *pieces) for at, pieces in enumerate(own)]
+    return [
+        combine([*a, *b.evidence("s")]).shares for a, b in zip(own, lessons(shows), strict=True)
+    ]
 
 
 def test_a_name_heard_once_is_inherited_but_never_comes_back_as_support():
@@ -67,3 +69,21 @@ def test_one_wrong_name_does_not_spread():
     *_, contested = beliefs("Ann", "Ann", "Eve", None)
     *_, agreed = beliefs("Ann", "Ann", None)
     assert 0.5 < contested["Ann"] < agreed["Ann"]
+
+
+def test_spellings_by_ear_vote_together_and_yield_to_an_attested_one():
+    def taught(*claims):
+        votes = [Evidence("", name, 0.9, "words", heard=heard) for name, heard in claims]
+        shows = [Appearance(f"show{at}", 1.0, vote) for at, vote in enumerate([*votes, None])]
+        return [(s.name, s.heard, s.mass > 0.9) for s in list(lessons(shows))[-1].supports]
+
+    assert taught(("Simon Tivol", True), ("Simon Tivolle", False)) == [
+        ("Simon Tivolle", False, True)
+    ]
+    assert taught(("Simon Tivol", True), ("Simon Tivole", True)) == [("Simon Tivol", True, True)]
+    assert len(taught(("Simon Tivol", False), ("Simon Tivolle", False))) == 2
+
+
+def test_a_held_group_stays_whole_and_takes_in_its_like():
+    groups, _ = link(voiceprints([0] * 9 + [1, 0, 2]), np.array([-1] * 10 + [10, 11]))
+    assert groups.tolist() == [0] * 11 + [11]
