@@ -77,7 +77,7 @@ def retag():
 
 @pytest.fixture(scope="session")
 def killed():
-    """Return a function that runs a call in a copy of this process, and kills that after some writes.
+    """Return a function that runs a call in a copy of this process, and kills it at some write.
 
     It tells whether the kill came before the end.
     """

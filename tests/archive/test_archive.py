@@ -251,7 +251,11 @@ def test_a_deleted_recording_blocks_no_export_and_its_show_can_be_dropped(
     tuesday = archive.show("tue/news")
     archive.correct(tuesday.rename(tuesday.turns[0].speaker, "Bob Ray", by="Kim"))
     (radio / "mon/news.flac").unlink()
-    assert archive.export_gallery(tmp_path / "learnt") == ["Ann Lee", "Bob Ray", "Cy Dunn"]
+    assert archive.export_gallery(tmp_path / "learnt", min_confidence=0.7) == [
+        "Ann Lee",
+        "Bob Ray",
+        "Cy Dunn",
+    ]
     archive.drop("tue/news")
     assert list(archive.shows().show) == ["mon/news", "wed/news", "wed/talk"]
     assert not (archive.folder / "shows/tue").exists()
@@ -294,7 +298,9 @@ def test_a_show_that_kills_its_worker_is_reported_and_the_rest_go_on(
         "import os, toys\n"
         "class Diarizer(toys.Diarizer):\n"
         "    def diarize(self, recording):\n"
-        "        return super().diarize(recording) if recording.duration < 9 else os.kill(os.getpid(), 9)\n"
+        "        if recording.duration > 9:\n"
+        "            os.kill(os.getpid(), 9)\n"
+        "        return super().diarize(recording)\n"
     )
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(workers, "free_memory", lambda: 0)  # so that one worker takes all the shows

@@ -82,8 +82,8 @@ def test_every_kind_of_correction_is_taken_from_a_saved_result(build, labels, cl
     assert (code, "leaving the speaker at 0:00 unnamed; merging" in said) == (0, True)
     ann, stranger, _, *rest = labels(archive, "mon/news")
     assert rest == ["Cy Dunn", "Cy Dunn"]
-    assert labels(archive, "tue/news")[1] == ann
-    assert archive.show("tue/news").names == []
+    assert labels(archive, "tue/news") == ["Cy Dunn", ann]
+    assert ann.startswith("speaker#")
     assert list(archive.where(stranger).show) == ["mon/news"]  # the number is nobody else's
     assert archive.search("howdy").person[0] == "Cy Dunn"
     assert Show.load(archive.folder / "shows/mon/news.json").corrections == page.corrections
@@ -173,6 +173,14 @@ def test_somebody_else_in_one_show_changes_no_other(build, labels):
     assert list(archive.where("Ann Lee").show) == ["mon/news", "wed/news", "wed/talk"]
     archive.rename(labels(archive, "tue/news")[1], "Amy Lee")
     assert list(archive.where("Amy Lee").show) == ["tue/news"]
+    assert len(archive.where("Ann Lee")) == 3
+
+
+def test_giving_away_a_voices_only_turn_renames_it_nowhere_else(build, labels):
+    archive = build()
+    archive.correct(archive.show("tue/news").move(8, 16, "Cy Orr"))
+    archive.rename("Cy Orr", "Cyrus Orr")
+    assert labels(archive, "tue/news")[1] == "Cyrus Orr"
     assert len(archive.where("Ann Lee")) == 3
 
 

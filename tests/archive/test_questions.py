@@ -16,7 +16,8 @@ def archive(build, record, retag, tmp_path):
     retag(record("c", ("Di Wu", "no budget")), date="2024-03-11", publisher="Two")
     record("undated", ("Ann Lee", "budget again"))
     (tmp_path / "shows.csv").write_text(
-        "Our shows\n\nShow;Date;Channel;Host Desk\na.flac;04/03/2024;One;=1+1\nB_2024-03-10;;One;\nx;25/03/2024;;\n",
+        "Our shows\n\nShow;Date;Channel;Host Desk\n"
+        "a.flac;04/03/2024;One;=1+1\nB_2024-03-10;;One;\nx;25/03/2024;;\n",
         "utf-16",
     )
     (tmp_path / "names.csv").write_text("name,party\nAnn Lee,Red\nCy Dunn,Blue\nDi Wu,Blue\n")

@@ -109,7 +109,7 @@ def test_a_name_in_a_script_without_spaces_is_removed(build, record, labels):
     assert len(archive.search("王国")) == 1
 
 
-@pytest.mark.parametrize("after", [3, 33, 55])
+@pytest.mark.parametrize("after", [3, 25, 42])
 def test_a_killed_removal_can_be_run_again(archive, killed, after):
     assert killed(partial(archive.remove, "Cyril Dunnock"), after)
     archive.remove("Cyril Dunnock")

@@ -37,22 +37,22 @@ class Match:
 
 def store(index: Index, show: sqlite3.Row, words: Sequence[Word]) -> None:
     """Write a show's passages, and leave alone those that are as they were."""
-    first, last = _rowids(show["date"], show["recording"])
+    first, last = rowids(show["date"], show["recording"])
     old = {row[0]: tuple(row) for row in _between(index, first, last)}
     runs = zip(range(last, first, -1), _runs(words), strict=False)
     new = {rowid: (rowid, *_passage(run)) for rowid, run in runs}
     index.db.executemany(
         "DELETE FROM passages WHERE rowid = ?", [(at,) for at in old if old[at] != new.get(at)]
     )
-    _insert(index, [new[at] for at in sorted(new) if new[at] != old.get(at)])
+    insert(index, [new[at] for at in sorted(new) if new[at] != old.get(at)])
 
 
 def redate(index: Index, show: sqlite3.Row, day: str | None) -> None:
-    first, last = _rowids(show["date"], show["recording"])
-    shift = _rowids(day, show["recording"])[0] - first
+    first, last = rowids(show["date"], show["recording"])
+    shift = rowids(day, show["recording"])[0] - first
     if shift and (rows := _between(index, first, last)):
         index.run("DELETE FROM passages WHERE rowid BETWEEN ? AND ?", first, last)
-        _insert(index, [(rowid + shift, *rest) for rowid, *rest in rows])
+        insert(index, [(rowid + shift, *rest) for rowid, *rest in rows])
 
 
 def find(
@@ -61,20 +61,20 @@ def find(
     """Return the passages that hold all the words, from the latest show back."""
     query = f"text : ({_expression(words)})"
     if labels:
-        query += f" AND who : ({' OR '.join(map(_who, labels))})"
+        query += f" AND who : ({' OR '.join(map(token_of, labels))})"
     since, until = days
     rows = index.rows(
         "SELECT rowid, label, times, highlight(passages, 0, char(1), '') FROM passages "
         "WHERE passages MATCH ? AND rowid BETWEEN ? AND ? ORDER BY rowid DESC LIMIT ?",
         query,
-        _rowids(since or (until and "0001-01-01"), 0)[0],
-        _rowids(until or "9999-12-31", _RECORDINGS - 1)[1],
+        rowids(since or (until and "0001-01-01"), 0)[0],
+        rowids(until or "9999-12-31", _RECORDINGS - 1)[1],
         limit,
     )
     return [_match(*row) for row in rows]
 
 
-def _rowids(day: str | None, recording: int) -> tuple[int, int]:
+def rowids(day: str | None, recording: int) -> tuple[int, int]:
     first = (
         (date.fromisoformat(day).toordinal() if day else 0) * _RECORDINGS + recording
     ) * _PLACES
@@ -85,7 +85,7 @@ def _between(index: Index, first: int, last: int) -> list[sqlite3.Row]:
     return index.rows("SELECT rowid, * FROM passages WHERE rowid BETWEEN ? AND ?", first, last)
 
 
-def _insert(index: Index, rows: Sequence[tuple[object, ...]]) -> None:
+def insert(index: Index, rows: Sequence[tuple[object, ...]]) -> None:
     statement = "INSERT INTO passages (rowid, text, who, label, times) VALUES (?, ?, ?, ?, ?)"
     index.db.executemany(statement, rows)
 
@@ -99,14 +99,19 @@ def _runs(words: Sequence[Word]) -> Iterator[list[Word]]:
 def _passage(words: Sequence[Word]) -> tuple[str, str, str, bytes]:
     label = words[0].speaker or ""
     text = " ".join([word.text.replace(" ", "\xa0") for word in words]).replace("\1", "")
-    return _parted(text), _who(label), label, array("d", [word.start for word in words]).tobytes()
+    return (
+        _parted(text),
+        token_of(label),
+        label,
+        array("d", [word.start for word in words]).tobytes(),
+    )
 
 
 def _parted(text: str) -> str:
     return text if text.isascii() else _CHARACTER.sub(rf"{_GAP}\g<0>{_GAP}", text)
 
 
-def _who(label: str) -> str:
+def token_of(label: str) -> str:
     """Return a label as one token."""
     return sha256(name_key(label).encode()).hexdigest()[:12]
 

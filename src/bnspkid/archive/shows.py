@@ -127,13 +127,21 @@ def meant_by(correction: Correction, turns: Sequence[Turn]) -> list[str]:
 
 
 def _apart(layers: Layers) -> set[str]:
+    """Return the speakers whom a user called somebody else, or whose speech they gave away."""
+    said, turns = in_force(layers.corrections), layers.turns
     latest = {
         speaker: correction.only_here
-        for correction in in_force(layers.corrections)
+        for correction in said
         if correction.kind in ("name", "clear", "merge")
-        for speaker in meant_by(correction, layers.turns)
+        for speaker in meant_by(correction, turns)
     }
-    return {speaker for speaker, only_here in latest.items() if only_here}
+    moved = [Turn(c.span.start, c.span.end, "") for c in said if c.kind == "move" and c.span]
+    given_away = together(turns, moved) if moved else defaultdict(float)
+    return {
+        speaker
+        for speaker, seconds in speaking_time(turns).items()
+        if latest.get(speaker) or given_away[speaker, ""] > seconds / 2
+    }
 
 
 def _word_on(own: Result, speaker: Speaker) -> tuple[Evidence | None, str | None]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from hashlib import sha256
+from itertools import pairwise
 
 from bnspkid.core.names import name_key
 
@@ -17,6 +18,7 @@ UNSPACED = (
 
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff"  # are part of a word
 _TOKEN = re.compile(rf"([{UNSPACED}])|(?:[^\W_{UNSPACED}]|[{_MARKS}])+")
+_STOP = re.compile(r"[.,;?!] ")
 _ELIDED = {*"cdjlmnst", "qu"}
 _PARTICLES = {
     *("le", "la", "de", "du", "des", "van", "von", "der", "den", "di", "da", "del", "el", "al"),
@@ -159,11 +161,18 @@ def _phrases(text: str) -> Iterator[tuple[int, int, str]]:
     """Yield each run of tokens that is short enough to be a name, with its place."""
     tokens = list(_TOKEN.finditer(text))
     steps = list(_steps(text, tokens))
+    stops = {  # a name does not run over a comma or a full stop, but for that of an initial
+        at
+        for at, (before, token) in enumerate(pairwise(tokens), 1)
+        if len(before[0]) > 3 and _STOP.match(text, before.end(), token.start())
+    }
     for first, token in enumerate(tokens):
         phrase = _key(token[0])
         yield token.start(), token.end(), phrase
         most = _MOST_CHARACTERS if token[1] else _MOST_WORDS
         for at in range(first + 1, min(first + most, len(tokens))):
+            if at in stops:
+                break
             phrase += steps[at]
             yield token.start(), tokens[at].end(), phrase
 
