@@ -6,16 +6,18 @@ from itertools import groupby, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from bnspkid.core.audio import Audio, Recording, join
+from bnspkid.core.audio import Recording, join
 from bnspkid.core.runtime import parallel_map, track
 from bnspkid.core.stages import Embedder
+from bnspkid.core.vectors import VoiceVectors
 from bnspkid.diarization.phrases import Phrase
 from bnspkid.diarization.similarity import VoiceScale
+from bnspkid.modeling.scatter import normalise_length
 
-_SPACING = 20.0  # seconds between the samples of a turn
-_SAMPLES = 20  # that a recording gets before their spacing grows
-_AGREE = 0.2  # over the threshold: two samples this alike have nobody else between them
-_KNOWN = 8  # samples that tell a speaker from all others
+_RISK = 0.25  # changes of speaker to be expected between two samples of a turn, at most
+_AGREE = 2.0  # log-likelihood ratio of two samples that have nobody else between them
+_KNOWN = 20.0  # seconds that tell a speaker from all others
+_SHARED = 0.15  # what a second tells of a voice while another speaks over it
 _BATCH = 4  # pieces given to a thread at once
 
 
@@ -30,30 +32,52 @@ class Listener:
         self.seconds: NDArray = np.zeros(len(phrases))  # of telling speech
         self._recording, self._embedder = recording, embedder
         rows = range(len(phrases))
-        self._turns = [list(turn) for _, turn in groupby(rows, lambda row: phrases[row].turn)]
+        self.turns = [list(turn) for _, turn in groupby(rows, lambda row: phrases[row].turn)]
 
     def sample_turns(self) -> None:
-        """Hear each turn's ends, a phrase after each hint of a change, and others evenly."""
-        spacing = min(_SPACING, self._recording.duration / _SAMPLES)
-        self._hear([row for turn in self._turns for row in self._samples(turn, spacing)])
+        """Hear each turn's ends, and between them as often as its speaker may have changed."""
+        self._hear([row for turn in self.turns for row in self._samples(turn)])
 
     def sample_speakers(self, labels: NDArray) -> None:
         """Hear more of the speakers who have been heard little."""
         wanted: list[int] = []
+        lengths = np.array([phrase.duration for phrase in self.phrases])
         for label in np.unique(labels):
             own = labels == label
             unheard = np.flatnonzero(own & (self.seconds == 0))
-            lacking = np.clip(_KNOWN - (own.sum() - len(unheard)), 0, len(unheard))
-            wanted += unheard[np.linspace(0, len(unheard) - 1, lacking).astype(int)].tolist()
+            lacking = (_KNOWN - self.seconds[own].sum()) / lengths[own].mean()
+            count = int(np.clip(np.ceil(lacking), 0, len(unheard)))
+            wanted += unheard[np.linspace(0, len(unheard) - 1, count).astype(int)].tolist()
         self._hear(wanted)
 
-    def _samples(self, turn: list[int], spacing: float) -> list[int]:
-        centres = np.array([(self.phrases[row].start + self.phrases[row].end) / 2 for row in turn])
-        rows = {turn[-1], *(row for row in turn if not self.phrases[row].seamless)}
-        for a, b in pairwise(centres[row - turn[0]] for row in sorted(rows)):
-            times = np.linspace(a, b, int(np.ceil((b - a) / spacing)) + 1)
-            rows.update(turn[np.abs(centres - time).argmin()] for time in times[1:-1])
-        return sorted(rows)
+    def means(self, labels: NDArray) -> tuple[NDArray, NDArray]:
+        """Return each speaker's mean voice, and the seconds that it rests on."""
+        seconds = np.bincount(labels, self.seconds)
+        sums = np.zeros((len(seconds), self.voices.shape[1]), np.float32)
+        np.add.at(sums, labels, self.voices * self.seconds[:, None].astype(np.float32))
+        return sums / seconds.clip(1e-6)[:, None].astype(np.float32), seconds
+
+    def adapt(self, labels: NDArray) -> None:
+        """Learn from a first labelling what each voice scores with this recording's strangers."""
+        self.voices[:, -1] = self.scale.company(*self.means(labels))[labels]
+
+    def vectors(self, rows: NDArray) -> VoiceVectors:
+        """Return the vectors of those of the phrases that were heard with nobody else."""
+        heard = [row for row in rows if self.seconds[row] and self.phrases[row].alone]
+        speech = (self.phrases[row].speech for row in heard)
+        spans = [(own[0].start, own[-1].end) for own in speech]
+        vectors, bands = normalise_length(self.voices[heard, :-2]), self.voices[heard, -2]
+        return VoiceVectors(
+            np.reshape(spans, (-1, 2)), vectors, bands / self.scale.telephone_loading
+        )
+
+    def _samples(self, turn: list[int]) -> Iterator[int]:
+        risk = np.inf
+        for row in turn:
+            risk += self.phrases[row].change
+            if risk > _RISK or row == turn[-1]:
+                risk = 0
+                yield row
 
     def _hear(self, wanted: list[int]) -> None:
         """Embed the phrases, then bisect between samples that disagree until they are adjacent."""
@@ -64,19 +88,18 @@ class Listener:
                 if not self.voices.size:
                     self.voices = np.zeros((len(self.phrases), voices.shape[1]), np.float32)
                 self.voices[rows], self.seconds[rows] = voices, seconds
-            wanted = [row for turn in self._turns for row in self._doubts(turn)]
+            wanted = [row for turn in self.turns for row in self._doubts(turn)]
 
     def _doubts(self, turn: list[int]) -> Iterator[int]:
-        least = self.scale.threshold + _AGREE
-        for a, b in pairwise(row for row in turn if self.seconds[row]):
-            if b - a > 1 and self.scale.likeness(self.voices[a], self.voices[b]) < least:
-                yield (a + b) // 2
+        voices, seconds = self.voices, self.seconds
+        for a, b in pairwise(row for row in turn if seconds[row]):
+            if b - a > 1:
+                likeness = self.scale.likeness(voices[a], voices[b])
+                if self.scale.log_ratio(likeness, seconds[a], seconds[b]) < _AGREE:
+                    yield (a + b) // 2
 
     def _describe(self, rows: list[int]) -> tuple[list[int], NDArray, NDArray]:
-        pieces = [self._excerpt(self.phrases[row]) for row in rows]
-        return rows, *self.scale.describe(self._embedder, pieces)
-
-    def _excerpt(self, phrase: Phrase) -> Audio:
-        speech = join([self._recording.crop(span.start, span.end) for span in phrase.speech])
-        margin = max((speech.duration - self.scale.piece_seconds) / 2, 0)
-        return speech.crop(margin, margin + self.scale.piece_seconds)
+        crop = self._recording.crop
+        pieces = [join([crop(s.start, s.end) for s in self.phrases[row].speech]) for row in rows]
+        voices, seconds = self.scale.describe(self._embedder, pieces)
+        return rows, voices, seconds * [1 if self.phrases[row].alone else _SHARED for row in rows]

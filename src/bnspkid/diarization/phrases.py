@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 from bnspkid.core.timeline import Span, Turn
 from bnspkid.diarization.segmentation import NOBODY, OFFSET, STEP, Tracks
 
-_PAUSE = 1.0  # seconds of silence that do not end a turn
+_PAUSE = 1.0  # seconds of silence that do not end a track's turn
+_LONG_PAUSE = 1.5  # the same, once the voices before and after are known to be one
 _BLIP = 0.1  # seconds; a shorter turn is the network's hesitation
 _SOLO = 0.4  # seconds alone, under which a phrase is heard with whoever speaks over it
-_SURE = 0.92  # probability of speech that a turn must reach; music that passes for it stays under
-_CLEAR = 0.9  # mean probability of speech in a clear phrase
-_SEAM = 15  # frames around a cut in which another voice is looked for
-_HINT = 0.15  # probability of a second voice that suggests a missed change of speaker
+_SURE = 0.92  # probability of speech; instruments that pass for a voice stay under it
+_RETURN = 0.4  # the probability of another speaker when a track resumes after a break
+_CROSSING = 0.4  # seconds of overlap that the network reports at a clean change of speaker
+_SEAM = 15  # frames on each side of a cut that tell whether the speaker changes there
 _SMOOTHING = np.hanning(15).astype(np.float32)
 
 
@@ -26,8 +27,9 @@ class Phrase(Span):
     track: int
     turn: int  # shared by a track's phrases that follow one another with no break
     speech: tuple[Span, ...]  # where its voice is best heard
-    clear: bool  # whether that is surely speech, and nobody else's
-    seamless: bool  # whether it carries its turn on with no hint of another voice
+    alone: bool  # whether nobody else speaks there
+    sure: bool  # whether the network is sure, at some moment, that this is speech
+    change: float  # the probability that the phrase before it in its track is someone else's
 
 
 def cut_phrases(tracks: Tracks, seconds: float) -> list[Phrase]:
@@ -48,13 +50,15 @@ def cut_phrases(tracks: Tracks, seconds: float) -> list[Phrase]:
 def join_phrases(phrases: Sequence[Phrase], labels: NDArray, tracks: Tracks) -> list[Turn]:
     """Join each speaker's phrases into turns, numbering the speakers as they first speak."""
     frames = defaultdict(list)
+    silence = (1 - 2 * tracks.odds[:, 2].astype(np.float32)).clip(0)  # less, where in doubt
     for phrase, label in sorted(zip(phrases, labels, strict=True), key=lambda pair: pair[0].start):
         frames[label].append([round((time - OFFSET) / STEP) for time in (phrase.start, phrase.end)])
-    return sorted(
-        Turn(round(_time(start), 3), round(_time(end), 3), f"speaker#{number}")
+    turns = sorted(
+        (_time(start), _time(end), f"speaker#{number}")
         for number, own in enumerate(frames.values(), 1)
-        for start, end in _bridge(own, tracks)
+        for start, end in _bridge(own, tracks, silence, _LONG_PAUSE)
     )
+    return sorted(Turn(round(a, 3), round(b, 3), label) for a, b, label in _abutted(turns))
 
 
 def _turns(tracks: Tracks) -> Iterator[tuple[int, int, int]]:
@@ -65,22 +69,36 @@ def _turns(tracks: Tracks) -> Iterator[tuple[int, int, int]]:
         for start, end in pairwise(edges):
             runs[int(column[start])].append([start, end])
     runs.pop(NOBODY, None)
+    silence = np.ones(len(tracks.odds))
     for track, own in sorted(runs.items()):
-        for start, end in _bridge(own, tracks):
-            if (end - start) * STEP >= _BLIP and tracks.odds[start:end, 2].max() >= _SURE:
+        for start, end in _bridge(own, tracks, silence, _PAUSE):
+            if (end - start) * STEP >= _BLIP:
                 yield track, start, end
 
 
-def _bridge(runs: Iterable[list[int]], tracks: Tracks) -> list[list[int]]:
-    """Join runs of frames across short gaps, unless someone else replies in the gap."""
+def _bridge(
+    runs: Iterable[list[int]], tracks: Tracks, silence: NDArray, longest: float
+) -> list[list[int]]:
+    """Join runs of frames across gaps with few seconds of `silence`, unless someone replies."""
     joined: list[list[int]] = []
     for start, end in sorted(runs):
-        gap = tracks.speaking[joined[-1][1] if joined else 0 : start, 0]
-        if joined and len(gap) * STEP <= _PAUSE and (gap != NOBODY).sum() * STEP < 2 * _BLIP:
+        gap = slice(joined[-1][1] if joined else start, start)
+        reply = (tracks.speaking[gap, 0] != NOBODY).sum() * STEP
+        if joined and silence[gap].sum() * STEP <= longest and reply < 2 * _BLIP:
             joined[-1][1] = max(joined[-1][1], end)
         else:
             joined.append([start, end])
     return joined
+
+
+def _abutted(turns: list[tuple[float, float, str]]) -> list[tuple[float, float, str]]:
+    """Make turns meet where one only just runs into the next, as the network hears a hard cut."""
+    for at in range(1, len(turns)):
+        (start, end, speaker), (next_start, next_end, next_speaker) = turns[at - 1 : at + 1]
+        if start < next_start < end < min(next_end, next_start + _CROSSING):
+            middle = (next_start + end) / 2
+            turns[at - 1 : at + 1] = (start, middle, speaker), (middle, next_end, next_speaker)
+    return turns
 
 
 def _cuts(certainty: NDArray, unshared: NDArray, size: int) -> NDArray:
@@ -103,16 +121,26 @@ def _phrase(tracks: Tracks, track: int, turn: int, start: int, end: int, follows
     alone = solo.sum() >= min(_SOLO / STEP, 0.8 * active.sum())
     best = (solo if alone else active) | ~active.any()
     runs = start + np.flatnonzero(np.diff(best, prepend=False, append=False)).reshape(-1, 2)
-    seam = tracks.odds[max(start - _SEAM, 0) : start + _SEAM, 1]
     return Phrase(
         _time(start),
         _time(end),
         track,
         turn,
         speech=tuple(Span(_time(a), _time(b)) for a, b in runs),
-        clear=bool(alone and tracks.odds[start:end, 2][best].mean() >= _CLEAR),
-        seamless=bool(follows and seam.max() < _HINT),
+        alone=bool(alone),
+        sure=bool(tracks.odds[start:end, 2].max() >= _SURE),
+        change=_change(tracks.odds[max(start - _SEAM, 0) : start + _SEAM]) if follows else _RETURN,
     )
+
+
+def _change(seam: NDArray) -> float:
+    """Return how likely the network missed a change here: more with a second voice or a pause.
+
+    This is a logistic regression on the two logs, fitted on packages, meetings and real air.
+    """
+    second, pause = float(seam[:, 1].max()) + 0.003, 1.003 - float(seam[:, 2].min())
+    odds = 1.25 * second**0.53 * pause**0.36
+    return odds / (1 + odds)
 
 
 def _time(frame: int) -> float:

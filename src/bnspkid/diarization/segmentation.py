@@ -1,12 +1,13 @@
 """Who speaks in each frame, as tracks: voices followed for as long as they keep speaking.
 
 The network (Plaquet and Bredin 2023) tells up to three speakers apart within ten seconds.
-Its windows overlap a little, and a voice that two of them hear at once is one track.
+Its windows overlap a little, and by half where it is in doubt. A voice that two of them hear at
+once is one track.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import count, permutations
+from itertools import count, pairwise, permutations
 from pathlib import Path
 
 import numpy as np
@@ -29,8 +30,10 @@ NOBODY = -1
 _BATCH = 8  # windows; fixed, since int8 takes its scales from the whole batch
 _HOP = 533  # frames from window to window: 9 s
 _LINK = 0.2 / STEP  # frames of shared speech that make two windows' speakers one
+_RUMBLE = 129  # samples in the running mean, which holds what lies under 90 Hz
 _OVERLAP = 0.4
-_SPEECH = 0.5
+_SPEECH = 0.4
+_DOUBT = 0.08  # mean probability of all but the likeliest class, over which a window is added
 # The classes are nobody, three single speakers and three pairs.
 _POWERSET = np.array(
     [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32
@@ -48,10 +51,16 @@ def segment(recording: Recording, model: Path, *, int8: bool) -> Tracks:
     """Run the network over a recording, and follow the voices from window to window."""
     network = load_once(_load, model, int8 and runtime().device == "cpu")
     starts = window_starts(recording.duration)
-    batches = [starts[first : first + _BATCH] for first in range(0, len(starts), _BATCH)]
-    outputs = parallel_map(lambda batch: _classify(network, recording, batch), batches)
-    windows = (each for batch in track(outputs, "Finding speech", len(batches)) for each in batch)
-    tracks = stitch(starts, windows)
+    windows = _classify_all(network, recording, starts, "Finding speech")
+    doubts = [1 - windows[start].max(axis=1).mean(dtype=float) for start in starts]
+    between = [
+        (a + b) // 2
+        for (a, b), doubt in zip(pairwise(starts), map(np.mean, pairwise(doubts)), strict=True)
+        if doubt > _DOUBT and b - a > FRAMES // 2
+    ]
+    windows |= _classify_all(network, recording, between, "Finding changes of speaker")
+    starts = sorted(windows)
+    tracks = stitch(starts, (windows.pop(start) for start in starts))
     tracks.speaking[max(int((recording.duration - OFFSET) / STEP), 0) :] = NOBODY
     return tracks
 
@@ -120,15 +129,33 @@ def _advance(array: NDArray, frames: int) -> NDArray:
     return np.concatenate([array[frames:], np.zeros_like(array[:frames])])
 
 
+def _classify_all(
+    network: Callable[[NDArray], NDArray], recording: Recording, starts: list[int], task: str
+) -> dict[int, NDArray]:
+    batches = [starts[first : first + _BATCH] for first in range(0, len(starts), _BATCH)]
+    outputs = parallel_map(lambda batch: _classify(network, recording, batch), batches)
+    windows = (each for batch in track(outputs, task, len(batches)) for each in batch)
+    return dict(zip(starts, windows, strict=True))
+
+
 def _classify(
     network: Callable[[NDArray], NDArray], recording: Recording, starts: list[int]
 ) -> NDArray:
     windows = np.zeros((len(starts), 1, WINDOW), np.float32)
     for (window,), start in zip(windows, starts, strict=True):
         samples = recording.crop(start * STEP, start * STEP + WINDOW / RATE).samples[:WINDOW]
+        samples = _without_rumble(samples)
         # The network's own normalisation has a floor, under which level would matter.
         np.divide(samples, max(float(samples.std()), 1e-9), out=window[: len(samples)])
     return np.exp(network(windows))
+
+
+def _without_rumble(samples: NDArray) -> NDArray:
+    """Take off a running mean. Breath or wind on a microphone would else bury faint speech."""
+    if not len(samples):
+        return samples
+    sums = np.cumsum(np.pad(samples, (_RUMBLE // 2 + 1, _RUMBLE // 2), "edge"))
+    return samples - (sums[_RUMBLE:] - sums[:-_RUMBLE]) / _RUMBLE
 
 
 def _load(path: Path, int8: bool) -> Callable[[NDArray], NDArray]:

@@ -12,9 +12,10 @@ from dataclasses import asdict, dataclass, fields
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bnspkid.core.audio import RATE, Audio, Utterance, join
+from bnspkid.core.audio import Audio, Utterance, join
 from bnspkid.core.errors import InputError, ModelError
 from bnspkid.core.stages import Embedder
+from bnspkid.features.channel import narrowness, telephone
 from bnspkid.modeling.scatter import normalise_length
 
 _ONSET = 0.25  # seconds of a piece that tell nothing of the voice
@@ -22,6 +23,7 @@ _SECONDS = 2.0  # of the pieces that calibrate
 _PIECES = 4  # taken from each utterance
 _UTTERANCES = 100  # more would change little
 _SPEAKERS = 4  # the fewest that give a spread of scores
+_TEMPER = 0.6  # on log-likelihood ratios, whose tails are heavier than the normal's
 _LOOKALIKE = 0.43  # likeness of the most alike strangers in a show
 
 
@@ -42,9 +44,13 @@ class VoiceScale:
         return cls(**values)
 
     @property
-    def piece_seconds(self) -> float:
+    def phrase_seconds(self) -> float:
         """The length of piece that tells a voice well enough."""
-        return float(np.clip(round(2.8 * self.half_seconds) / 2, 1.5, 8))
+        return float(np.clip(round(1.6 * self.half_seconds) / 2, 1.5, 4))
+
+    @property
+    def telephone_loading(self) -> float:
+        return max(self.telephone_stranger - self.stranger, 1e-6) ** 0.5
 
     def reliability(self, seconds: ArrayLike) -> NDArray:
         return np.divide(seconds, np.add(seconds, self.half_seconds))
@@ -52,41 +58,40 @@ class VoiceScale:
     def describe(self, embedder: Embedder, pieces: Sequence[Audio]) -> tuple[NDArray, NDArray]:
         """Return each piece's voice, and its seconds of telling speech.
 
-        A voice is the corrected vector followed by its narrowness, so voices can be averaged.
+        A voice is the corrected vector and two loadings, whose products are what it scores with a
+        stranger: for the telephone's band, and for all else. Voices can be averaged.
         """
         seconds = np.array([max(piece.duration - _ONSET, 0.05) for piece in pieces])
         vectors = _embed(embedder, pieces) / np.sqrt(self.reliability(seconds))[:, None]
-        return np.c_[vectors, [narrowness(piece) for piece in pieces]].astype(np.float32), seconds
+        bands = [self.telephone_loading * narrowness(piece) for piece in pieces]
+        usual = np.full(len(pieces), max(self.stranger, 0) ** 0.5)
+        return np.c_[vectors, bands, usual].astype(np.float32), seconds
 
     def likeness(self, voices: NDArray, others: NDArray) -> NDArray:
         """Compare a voice, or rows of voices, with one or with rows of others."""
-        both = np.multiply.outer(voices[..., -1], others[..., -1])
-        stranger = self.stranger + (self.telephone_stranger - self.stranger) * both
-        return (voices[..., :-1] @ others[..., :-1].T - stranger) / (1 - stranger)
+        stranger = np.minimum(voices[..., -2:] @ others[..., -2:].T, 0.95)
+        return (voices[..., :-2] @ others[..., :-2].T - stranger) / (1 - stranger)
 
-    def leeway(self, seconds: NDArray) -> NDArray:
-        """Return the likeness that a voice may lack only for being heard so briefly."""
-        return self.noise / seconds
+    def log_ratio(self, likeness: NDArray, seconds: ArrayLike, others: ArrayLike) -> NDArray:
+        """Return the log-likelihood ratio of one voice to two, heard for so many seconds each.
 
+        Likeness is taken to be normal about 0 for two voices, and about twice the threshold for
+        one. Its variance is that of long speech divided by the two reliabilities.
+        """
+        variance = (self.noise * self.reliability(_SECONDS - _ONSET)) ** 2
+        precision = self.reliability(seconds) * self.reliability(others) / variance
+        return _TEMPER * 2 * self.threshold * precision * (likeness - self.threshold)
 
-def centre(means: NDArray) -> NDArray:
-    """Undo the shrinking of each mean voice, which makes a varied speaker seem unlike themself."""
-    lengths = np.linalg.norm(means[:, :-1], axis=1, keepdims=True).clip(1e-6, 1)
-    return np.c_[means[:, :-1] / lengths, means[:, -1]]
+    def company(self, voices: NDArray, seconds: NDArray) -> NDArray:
+        """Return each of a recording's voices' second loading, from how it scores with the rest.
 
-
-def narrowness(audio: Audio) -> float:
-    """Return 1 for the telephone's band, less if only the highs are cut, and 0 for full band."""
-    frames = np.resize(audio.samples, (len(audio.samples) // 400 + 1, 400))  # 40 Hz a bin
-    power = np.square(np.abs(np.fft.rfft(frames * np.hanning(400)))).sum(axis=0) + 1e-30
-
-    def drop(band: tuple[int, int], under: tuple[int, int]) -> float:
-        inner, outer = (power[low // 40 : high // 40].sum() for low, high in (under, band))
-        return 10 * np.log10(inner / outer)
-
-    highs = np.interp(drop((4400, 5500), under=(2200, 3300)), (17, 25), (0, 1))
-    lows = np.interp(drop((80, 240), under=(320, 1000)), (8, 16), (0.75, 1))
-    return float(highs * lows)
+        People who share a language, a studio or a manner sound alike to a voice model. The
+        calibration's own figure counts as one more voice.
+        """
+        cosines = voices[:, :-2] @ voices[:, :-2].T - np.outer(voices[:, -2], voices[:, -2])
+        weights = self.reliability(seconds) * (1 - np.eye(len(voices)))
+        total = (weights * cosines.clip(0)).sum(axis=1) + max(self.stranger, 0)
+        return np.sqrt(total / (weights.sum(axis=1) + 1))
 
 
 def fit_scale(embedder: Embedder, speech: Sequence[Utterance]) -> dict[str, float]:
@@ -104,7 +109,7 @@ def fit_scale(embedder: Embedder, speech: Sequence[Utterance]) -> dict[str, floa
     gap = same - other.mean()
     if not gap > max(other.std() / 4, 1e-6):
         raise ModelError("the voice model does not tell these people apart: check it and the clips")
-    _, phone_other = _cosines(_embed(embedder, list(map(_telephone, pieces))), speakers)
+    _, phone_other = _cosines(_embed(embedder, list(map(telephone, pieces))), speakers)
     stranger = other.mean() / same
     # A model that is unsteady from piece to piece drifts as far with mood and room.
     drifted = gap / (1 - other.mean())
@@ -136,11 +141,3 @@ def _pieces(utterance: Utterance) -> list[Audio]:
     whole = join(utterance.speech)
     starts = np.linspace(0, whole.duration - _SECONDS, _PIECES).tolist()
     return [Audio(whole.crop(start, start + _SECONDS).samples.copy()) for start in starts]
-
-
-def _telephone(audio: Audio) -> Audio:
-    """Keep 300 to 3400 Hz, over a floor of noise 45 dB down."""
-    hertz = np.fft.rfftfreq(len(audio.samples), 1 / RATE)
-    band = np.interp(hertz, (150, 300, 3400, 3900), (0, 1, 1, 0))
-    narrow = np.fft.irfft(np.fft.rfft(audio.samples) * band, len(audio.samples))
-    return Audio(narrow + np.random.default_rng(0).normal(0, narrow.std() / 180, len(narrow)))

@@ -1,6 +1,6 @@
 """Finding speech among music, jingles, noise and silence."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from bnspkid.core.audio import Audio, Recording
 from bnspkid.core.runtime import parallel_map, track
 from bnspkid.core.timeline import Span
+from bnspkid.embedding.network import load_once
 from bnspkid.features.spectrum import FRAME_RATE
 from bnspkid.features.texture import REACH, STEP, texture
 from bnspkid.modeling.viterbi import runs, viterbi
 from bnspkid.storage.models import SHIPPED, load_model
 
 SOUND = SHIPPED / "sound.safetensors"
-CLASSES = ("speech", "music", "silence")  # speech over music is speech; noise is silence
+CLASSES = ("speech", "music", "silence")  # speech over music is speech; a song is music
 STEP_RATE = FRAME_RATE // STEP
 
 _BLOCK = 60  # seconds
@@ -26,6 +27,7 @@ _LEANING = 1.5  # log-odds added to speech, which loud music under a voice would
 _SHORTEST = 0.3  # seconds
 _CONVINCING = 50.0  # log-odds, summed over its steps, by which speech stands without company
 _SWELL = 15  # steps: music no longer than this inside speech is a bed that swells over the voice
+_SAMPLE, _SAMPLES = 6.0, 4  # seconds of each part that tells a singer, and how many parts
 _COMPANY = 5 * STEP_RATE  # steps
 
 
@@ -86,6 +88,21 @@ def detect_speech(recording: Recording, *, model: Path = SOUND) -> list[Span]:
     """
     speech = classify_sound(recording, model=model)["speech"]
     return [span for span in speech if span.duration > _SHORTEST - 1e-6]
+
+
+def is_music(recording: Recording, spans: Sequence[Span], *, model: Path = SOUND) -> bool:
+    """Tell whether some spans hold music, sung or not, more than speech. A sample is heard."""
+    network, seconds = load_once(load_model, model, "sound")[0], []
+    parts = [
+        (a, min(a + _SAMPLE, s.end)) for s in spans for a in np.arange(s.start, s.end, _SAMPLE)
+    ]
+    parts = sorted(parts, key=lambda part: round(part[0] - part[1]))[
+        : max(len(parts) // 2, _SAMPLES)
+    ]
+    for start, end in parts[:: -(-len(parts) // _SAMPLES)]:
+        seconds.append(np.exp(_log_posteriors(network, recording.crop(start, end))).sum(axis=0))
+    speech, music, _ = np.sum(seconds, axis=0)
+    return bool(music > speech)
 
 
 def _decode_speech(log_odds: NDArray) -> NDArray:

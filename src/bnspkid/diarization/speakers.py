@@ -1,145 +1,179 @@
-"""From phrases to speakers: clustering finds the voices, and each track is then decoded."""
+"""From phrases to speakers, under one model of the odds that two stretches are one voice.
 
-from bisect import bisect_left
-from collections.abc import Callable, Sequence
-from itertools import groupby
+The log odds are the sum of what the voice vectors say (`VoiceScale.log_ratio`) and of what the
+segmentation network says of phrases that touch. Clustering merges while the odds are over even.
+Viterbi decoding then gives each phrase a speaker by the same odds.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bnspkid.diarization.listening import Listener
 from bnspkid.diarization.phrases import Phrase
-from bnspkid.diarization.similarity import VoiceScale, centre
-from bnspkid.modeling.clustering import Clusters
+from bnspkid.diarization.segmentation import NOBODY
+from bnspkid.diarization.similarity import VoiceScale
+from bnspkid.modeling.agglomeration import agglomerate
 from bnspkid.modeling.viterbi import viterbi
 
-_SEED = 0.3  # telling seconds that a phrase needs to found a speaker
-_HANDOVER = 1.0  # seconds within which two tracks are rivals
-_FEW = 20  # voices up to which the threshold holds as it is
-# In units of likeness:
-_CROWD = 0.09  # added to the threshold, times the log of how many times too many voices there are
-_WHOLES = 0.5  # the least threshold for two clusters' centres
-_RIVALRY = 0.15  # taken from two clusters that always hand over to each other
-_STRICTER = (0.3, 0.45)  # the same, in turn, while fewer speakers are found than were given
-# Costs in decoding, where a phrase scores its likeness times its reliability:
-_SWITCH_IN_TURN = 0.2
-_SWITCH_IN_TRACK = 0.1
-_SAME_AS_RIVAL = 0.02
-_SAME_AS_OVERLAP = 1.0
-_UNCLEAR = 0.5  # the weight of a phrase that is not clear
+_NEAR = 1.0  # seconds within which one track hands over to another
 
-Rivals = list[dict[int, float]]  # for each phrase, other tracks' nearby, with the seconds shared
+Link = tuple[int, int, float]  # two rows, and the log odds that they are one voice
 
 
-def label_phrases(heard: Listener, speakers: int | None = None) -> NDArray:
-    """Return each phrase's speaker. A given number is a ceiling, met if the voices allow."""
-    rivals = _rivals(heard.phrases)
+@dataclass(frozen=True)
+class Priors:
+    """Log odds that two phrases are one voice, before their vectors are compared."""
 
-    def attempt(rivalry: float) -> NDArray:
-        clusters = _cluster(heard, rivals, rivalry)
-        labels = _decode(heard, rivals, clusters)
-        if speakers is not None and len(set(labels)) > speakers:
-            clusters.alive[np.setdiff1d(clusters.labels, labels)] = False
-            _reduce(clusters, heard.scale, speakers)
-            labels = _decode(heard, rivals, clusters)
+    anywhere: float = 0.5
+    handover: float = -1.0  # added when the network hears one take over from the other
+    overlap: float = -5.0  # added when it hears both at once
+
+
+PRIORS = Priors()
+
+
+def find_speakers(
+    heard: Listener,
+    speakers: int | None = None,
+    sung: Callable[[Sequence[Phrase]], bool] = lambda _: False,
+) -> NDArray:
+    """Return each phrase's speaker, or NOBODY for a voice whose phrases are `sung`.
+
+    A first labelling tells who must be heard more, and what strangers score in this recording.
+    A given number of speakers is a ceiling, which is met if the voices allow.
+    """
+
+    def spoken(labels: NDArray) -> NDArray:
+        owners = (np.flatnonzero(labels == label) for label in range(labels.max() + 1))
+        singers = np.array([sung([heard.phrases[row] for row in rows]) for rows in owners])
+        return np.where(singers[labels], NOBODY, labels)
+
+    heard.sample_turns()
+    labels = _labels(heard, PRIORS)
+    heard.sample_speakers(labels)
+    heard.adapt(labels)
+    labels = spoken(_labels(heard, PRIORS))
+    if speakers is None:
         return labels
+    for trust in (4, 16):  # in the network, which may tell apart what the vectors do not
+        if _count(labels) < speakers:
+            priors = replace(PRIORS, handover=trust * PRIORS.handover)
+            labels = max(labels, spoken(_labels(heard, priors)), key=_count)
+    if _count(labels) > speakers:
+        rows = np.flatnonzero(labels != NOBODY)
+        found, places = np.unique(labels[rows], return_inverse=True)
+        means, seconds = (each[found + 1] for each in heard.means(labels + 1))
+        fewer = agglomerate(_Stakes(heard.scale, means, seconds), threshold=np.inf, least=speakers)
+        labels[rows] = fewer[places]
+    return labels
 
-    best = attempt(_RIVALRY)
-    for rivalry in _STRICTER:
-        if speakers is not None and len(set(best)) < speakers:
-            best = max(best, attempt(rivalry), key=lambda labels: len(set(labels)))
-    return best
+
+def _count(labels: NDArray) -> int:
+    return len(set(labels.tolist()) - {NOBODY})
 
 
-def _rivals(phrases: Sequence[Phrase]) -> Rivals:
-    rivals: Rivals = [{} for _ in phrases]
+def _labels(heard: Listener, priors: Priors) -> NDArray:
+    rivals = list(_rivals(heard.phrases, priors))
+    rows = np.flatnonzero(heard.seconds)
+    places = {row: place for place, row in enumerate(rows.tolist())}
+    links = [
+        (places[a], places[b], odds)
+        for a, b, odds in (*_continuations(heard), *rivals)
+        if a in places and b in places
+    ]
+    voices = _Voices(heard.scale, heard.voices[rows], heard.seconds[rows], links)
+    groups = np.zeros(len(heard.phrases), int)  # an unheard phrase weighs nothing in its group
+    groups[rows] = np.unique(agglomerate(voices, threshold=priors.anywhere), return_inverse=True)[1]
+    return _decode(heard, groups, rivals)
+
+
+def _continuations(heard: Listener) -> Iterator[Link]:
+    """Link each phrase that was heard to the next such of its turn."""
+    for turn in heard.turns:
+        for a, b in pairwise(row for row in turn if heard.seconds[row]):
+            same = np.prod([1 - phrase.change for phrase in heard.phrases[a + 1 : b + 1]])
+            yield a, b, float(np.log(same / (1 - same)))
+
+
+def _rivals(phrases: Sequence[Phrase], priors: Priors) -> Iterator[Link]:
+    """Link the phrases of different tracks that overlap or follow one another."""
     recent: list[int] = []
     for row in sorted(range(len(phrases)), key=lambda row: phrases[row].start):
         phrase = phrases[row]
-        recent = [other for other in recent if phrases[other].end + _HANDOVER > phrase.start]
+        recent = [other for other in recent if phrases[other].end + _NEAR > phrase.start]
         for other in recent:
             if phrases[other].track != phrase.track:
-                shared = max(min(phrase.end, phrases[other].end) - phrase.start, 0)
-                rivals[row][other] = rivals[other][row] = shared
+                shared = min(phrase.end, phrases[other].end) - phrase.start
+                yield other, row, priors.handover + priors.overlap * min(max(shared, 0) / _NEAR, 1)
         recent.append(row)
-    return rivals
 
 
-def _cluster(heard: Listener, rivals: Rivals, rivalry: float) -> Clusters:
-    """Merge what is plainly one voice; then go on, weighing what else is known."""
-    scale, clear = heard.scale, heard.seconds * [phrase.clear for phrase in heard.phrases]
-    seeds = np.flatnonzero(clear >= _SEED).tolist() or [int(heard.seconds.argmax())]
-    pairs = _rival_seeds(heard.phrases, rivals, seeds)
-    clusters = Clusters(heard.voices[seeds], heard.seconds[seeds], pairs)
+class _Voices:
+    """Clusters for `agglomerate`, at a distance of the log odds that they are two voices."""
 
-    def margin(a: int) -> NDArray:
-        return scale.likeness(clusters.means, clusters.means[a]) - scale.threshold
+    def __init__(
+        self, scale: VoiceScale, voices: NDArray, seconds: NDArray, links: Sequence[Link] = ()
+    ) -> None:
+        self.scale, self.means, self.seconds = scale, voices.copy(), seconds.copy()
+        self._labels = np.arange(len(voices))
+        self._links: defaultdict[int, list[tuple[int, float]]] = defaultdict(list)
+        for a, b, odds in links:
+            self._links[a].append((b, odds))
+            self._links[b].append((a, odds))
 
-    def seconds(a: int) -> NDArray:
-        return np.minimum(clusters.weights, clusters.weights[a])
+    def __len__(self) -> int:
+        return len(self.means)
 
-    def briefly_heard(a: int) -> NDArray:
-        return margin(a) + scale.leeway(seconds(a))
+    def distances(self, one: int, others: NDArray) -> NDArray:
+        likeness = self.scale.likeness(self.means[others], self.means[one])
+        ratios = self.scale.log_ratio(likeness, self.seconds[others], self.seconds[one])
+        rows, odds = np.reshape(self._links[one], (-1, 2)).T
+        linked = self._labels[rows.astype(int)]
+        total, count = (np.bincount(linked, each, len(self))[others] for each in (odds, None))
+        # The network repeats its mistakes on one pair of voices, so all their links count as one.
+        return -ratios - total / count.clip(1)
 
-    def as_wholes(a: int) -> NDArray:
-        centres = centre(clusters.means)
-        return scale.likeness(centres, centres[a]) - max(scale.threshold, _WHOLES)
-
-    def apart(a: int) -> NDArray:
-        handovers = clusters.rivalries(a)
-        slips = np.minimum(seconds(a) / (1.5 * scale.piece_seconds), 6)  # likely in so much speech
-        return rivalry * handovers / (handovers + slips)
-
-    def merge(gain: Callable[[int], NDArray]) -> None:
-        voices = np.count_nonzero(clusters.weights[clusters.alive] > 2 * scale.half_seconds)
-        crowd = _CROWD * np.log(max(voices / _FEW, 1))  # among more people, some sound more alike
-        clusters.agglomerate(lambda a: gain(a) - apart(a) - crowd)
-
-    clusters.agglomerate(lambda a: margin(a) - rivalry)
-    merge(briefly_heard)
-    merge(as_wholes)
-    return clusters
+    def merge(self, into: int, other: int) -> None:
+        self.seconds[into] += self.seconds[other]
+        share = self.seconds[other] / max(self.seconds[into], 1e-6)
+        self.means[into] += (self.means[other] - self.means[into]) * share
+        self._labels[self._labels == other] = into
+        links = self._links[into] + self._links.pop(other, [])
+        self._links[into] = [link for link in links if self._labels[link[0]] != into]
 
 
-def _rival_seeds(
-    phrases: Sequence[Phrase], rivals: Rivals, seeds: list[int]
-) -> list[tuple[int, int]]:
-    """List rivals by their place among the seeds. A phrase's nearest in its turn stands for it."""
+class _Stakes(_Voices):
+    """The same, at a distance of the speech that a merge puts at stake, by Ward's criterion."""
 
-    def place(row: int) -> int:
-        after = bisect_left(seeds, row)
-        near = range(max(after - 1, 0), min(after + 1, len(seeds)))
-        own = (at for at in near if phrases[seeds[at]].turn == phrases[row].turn)
-        return min(own, key=lambda at: abs(seeds[at] - row), default=-1)
-
-    pairs = {(place(a), place(b)) for a, others in enumerate(rivals) for b in others if a < b}
-    return sorted(pair for pair in pairs if -1 not in pair)
+    def distances(self, one: int, others: NDArray) -> NDArray:
+        gap = np.maximum(1 - self.scale.likeness(self.means[others], self.means[one]), 0.01)
+        own, theirs = self.seconds[one], self.seconds[others]
+        return gap * own * theirs / (own + theirs + 1e-6)
 
 
-def _reduce(clusters: Clusters, scale: VoiceScale, speakers: int) -> None:
-    """Merge where least speech is put at stake, by Ward's criterion."""
-
-    def gain(a: int) -> NDArray:
-        distance = np.maximum(1 - scale.likeness(clusters.means, clusters.means[a]), 0.01)
-        return (1 / clusters.weights + 1 / clusters.weights[a]) / distance
-
-    clusters.agglomerate(gain, until=speakers)
-
-
-def _decode(heard: Listener, rivals: Rivals, clusters: Clusters) -> NDArray:
-    """Give each phrase a cluster: a track at a time, the best heard first, avoiding its rivals'."""
-    phrases, scale = heard.phrases, heard.scale
-    trust = scale.reliability(heard.seconds) * [1 if each.clear else _UNCLEAR for each in phrases]
-    likeness = scale.likeness(heard.voices, clusters.means[clusters.alive])
-    scores = trust[:, None] * np.minimum(likeness, 1)
-    tracks = [list(rows) for _, rows in groupby(range(len(phrases)), lambda i: phrases[i].track)]
-    labels = np.full(len(phrases), -1)
-    for rows in sorted(tracks, key=lambda rows: -trust[rows].sum()):
-        for row in rows:
-            for rival, shared in rivals[row].items():
-                if labels[rival] >= 0:
-                    share = shared / phrases[row].duration
-                    scores[row, labels[rival]] -= _SAME_AS_RIVAL + _SAME_AS_OVERLAP * share**2
-        in_turn = [phrases[row - 1].turn == phrases[row].turn for row in rows]
-        labels[rows] = viterbi(scores[rows], np.where(in_turn, _SWITCH_IN_TURN, _SWITCH_IN_TRACK))
-    return np.flatnonzero(clusters.alive)[labels]
+def _decode(heard: Listener, own: NDArray, rivals: Sequence[Link]) -> NDArray:
+    """Give every phrase one of the groups that the heard ones are in, numbered from 0."""
+    scale, seconds = heard.scale, heard.seconds
+    means, totals = heard.means(own)
+    likeness, known = scale.likeness(heard.voices, means), np.tile(totals, (len(own), 1))
+    for row in np.flatnonzero(seconds):  # a phrase is no evidence for itself
+        voice, group = heard.voices[row], own[row]
+        rest = max(totals[group] - seconds[row], 1e-3)
+        mean = means[group] + (means[group] - voice) * (seconds[row] / rest) * (rest > 1e-3)
+        likeness[row, group] = scale.likeness(voice, mean)
+        known[row, group] = rest
+    scores = scale.log_ratio(likeness, seconds[:, None], known)
+    alone = np.bincount(own, seconds * [phrase.alone for phrase in heard.phrases]) > 0
+    scores[:, ~alone & alone.any()] = -np.inf  # a blend of two voices is no third one
+    for a, b, odds in rivals:
+        for row, rival in (a, b), (b, a):
+            scores[row, own[rival]] += odds * (seconds[rival] > 0)
+    changes = np.array([phrase.change for phrase in heard.phrases])
+    tracks = np.array([phrase.track for phrase in heard.phrases])
+    prices = np.log(1 / changes - 1).clip(0.1) * (tracks == np.roll(tracks, 1))
+    return np.unique(viterbi(scores, prices), return_inverse=True)[1]

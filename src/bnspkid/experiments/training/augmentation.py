@@ -13,13 +13,21 @@ from numpy.typing import NDArray
 
 from bnspkid.core.audio import RATE, Audio
 from bnspkid.core.errors import InputError
-from bnspkid.features.spectrum import NYQUIST, mel
+from bnspkid.features.channel import (
+    HERTZ,
+    at_level_of,
+    band,
+    convolved,
+    filtered,
+    level,
+    ripples,
+    telephone,
+)
+from bnspkid.features.spectrum import NYQUIST
 from bnspkid.formats.audio import AudioFile
 
 _SOUND_FILES = {".flac", ".m4a", ".mp3", ".oga", ".ogg", ".opus", ".wav"}
 _EXCERPT = 60.0  # seconds kept of each piece of music
-_TAPS = 512
-_HERTZ = np.fft.rfftfreq(_TAPS, 1 / RATE)
 
 
 def degrade(
@@ -47,10 +55,10 @@ def degrade(
 
 def equalise(audio: Audio, rng: Generator) -> Audio:
     """Imitate another microphone: a smooth response of a few decibels, and band edges."""
-    decibels = _smooth_curve(rng, rng.uniform(1, 5))
+    decibels = ripples(rng, rng.uniform(1, 5))
     high = rng.uniform(5000, NYQUIST) if rng.random() < 0.2 else 2 * NYQUIST
-    gains = 10 ** (decibels / 20) * _band(rng.uniform(10, 150), 2, high, 16)
-    return _convolve(audio, _response(gains), delay=_TAPS // 2)
+    gains = 10 ** (decibels / 20) * band(rng.uniform(10, 150), 2, high, 16)
+    return filtered(audio, gains)
 
 
 def reverberate(audio: Audio, rng: Generator) -> Audio:
@@ -65,19 +73,7 @@ def reverberate(audio: Audio, rng: Generator) -> Audio:
     response[rng.integers(30, 800, 6)] += rng.normal(0, 6, 6)
     response *= 10 ** (-rng.uniform(-2, 14) / 20) / np.linalg.norm(response)
     response[0] = 1
-    return _convolve(audio, response)
-
-
-def telephone(audio: Audio, rng: Generator) -> Audio:
-    """Imitate a telephone line: a narrow uneven band, saturation, and a codec's noise."""
-    band = _band(rng.uniform(120, 400), int(rng.integers(2, 7)), rng.uniform(3000, 3800), 8)
-    response = _response(band * (_HERTZ < 4000) * 10 ** (_smooth_curve(rng, 2) / 20))
-    samples = audio.samples / _level(audio.samples)
-    ceiling = rng.uniform(3, 20)  # in multiples of the level
-    samples = np.tanh(samples / ceiling)
-    # A companding quantiser's error follows the signal: the modulated noise of ITU-T P.810.
-    samples *= 1 + 10 ** (-rng.uniform(20, 40) / 20) * rng.standard_normal(len(samples), np.float32)
-    return _at_level_of(audio, _convolve(Audio(samples), response, delay=_TAPS // 2).samples)
+    return convolved(audio, response)
 
 
 def add_noise(audio: Audio, rng: Generator, *, babble: Sequence[Audio] = ()) -> Audio:
@@ -86,9 +82,9 @@ def add_noise(audio: Audio, rng: Generator, *, babble: Sequence[Audio] = ()) -> 
     if rng.random() < 0.3 and babble:
         noise = np.sum([_excerpt(babble, length, rng) for _ in range(rng.integers(4, 9))], axis=0)
         return mix(audio, noise, rng.uniform(10, 25))
-    tilt = -rng.uniform(0, 8) * np.log2(np.maximum(_HERTZ, 60))  # white to darker than brown
-    response = _response(10 ** ((tilt - tilt.max() + _smooth_curve(rng, 5)) / 20))
-    noise = _convolve(Audio(rng.standard_normal(length, np.float32)), response, delay=_TAPS // 2)
+    tilt = -rng.uniform(0, 8) * np.log2(np.maximum(HERTZ, 60))  # white to darker than brown
+    gains = 10 ** ((tilt - tilt.max() + ripples(rng, 5)) / 20)
+    noise = filtered(Audio(rng.standard_normal(length, np.float32)), gains)
     step = int(rng.uniform(0.1, 2) * RATE)
     swell = 10 ** (rng.normal(0, rng.uniform(0, 6), length // step + 2) / 20)
     gain = np.linspace(swell[:-1], swell[1:], step, axis=1, dtype=np.float32).ravel()[:length]
@@ -102,8 +98,8 @@ def add_music(audio: Audio, rng: Generator, music: Sequence[Audio]) -> Audio:
 
 def mix(audio: Audio, background: NDArray, decibels: float) -> Audio:
     """Add as many samples of background, so many decibels below the audio."""
-    gain = _level(audio.samples) / _level(background) * 10 ** (-decibels / 20)
-    return _at_level_of(audio, audio.samples + gain * background)
+    gain = level(audio.samples) / level(background) * 10 ** (-decibels / 20)
+    return at_level_of(audio, audio.samples + gain * background)
 
 
 def change_speed(audio: Audio, factor: float) -> Audio:
@@ -124,14 +120,6 @@ def read_music(folders: Sequence[Path]) -> list[Audio]:
     return [piece for piece in pieces if piece.samples.any()]
 
 
-def _level(samples: NDArray) -> float:
-    return float(np.sqrt(samples @ samples / max(len(samples), 1))) + 1e-12
-
-
-def _at_level_of(audio: Audio, samples: NDArray) -> Audio:
-    return Audio(samples * (_level(audio.samples) / _level(samples)))
-
-
 def _excerpt(sounds: Sequence[Audio], length: int, rng: Generator) -> NDArray:
     """Loop one of the sounds from a random place, at unit level."""
     samples = sounds[int(rng.integers(len(sounds)))].samples
@@ -139,29 +127,4 @@ def _excerpt(sounds: Sequence[Audio], length: int, rng: Generator) -> NDArray:
     excerpt = np.resize(
         np.concatenate([samples[start:][:length], samples[:start][:length]]), length
     )
-    return excerpt / _level(excerpt)
-
-
-def _smooth_curve(rng: Generator, spread: float) -> NDArray:
-    """Draw decibels over frequency: a few slow ripples along the mel scale."""
-    orders = np.arange(1, 9)
-    ripples = np.cos(np.pi * np.outer(mel(_HERTZ) / mel(NYQUIST), orders))
-    return ripples @ rng.normal(0, spread / orders)
-
-
-def _band(low: float, low_order: float, high: float, high_order: float) -> NDArray:
-    """Return the gains of a Butterworth high-pass and low-pass filter in series."""
-    below, above = low / np.maximum(_HERTZ, 1), _HERTZ / high
-    return ((1 + below ** (2 * low_order)) * (1 + above ** (2 * high_order))) ** -0.5
-
-
-def _response(gains: NDArray) -> NDArray:
-    """Return the linear-phase filter that has these gains."""
-    return np.fft.fftshift(np.fft.irfft(gains)) * np.hanning(_TAPS + 1)[:-1]
-
-
-def _convolve(audio: Audio, response: NDArray, *, delay: int = 0) -> Audio:
-    from scipy.signal import oaconvolve
-
-    filtered = oaconvolve(audio.samples, response.astype(np.float32))
-    return _at_level_of(audio, filtered[delay : delay + len(audio.samples)])
+    return excerpt / level(excerpt)

@@ -14,12 +14,14 @@ from bnspkid.core.runtime import track
 from bnspkid.diarization.sound import CLASSES, STEP_RATE
 from bnspkid.experiments.corpora.episode import Episode
 from bnspkid.experiments.training import augmentation
-from bnspkid.experiments.training.synthesis import clatter, melody
+from bnspkid.experiments.training.synthesis import clatter, melody, singing
 from bnspkid.experiments.training.ubm import excerpts
+from bnspkid.features.channel import telephone
 from bnspkid.features.texture import texture
 from bnspkid.storage.models import save_model
 
 _ODDS = (0.45, 0.3, 0.25)  # that the next part of a programme is speech, music or silence
+_SONGS = 0.45  # the share of music that is sung over
 _PROGRAMMES = 280  # in an hour, about
 _HIDDEN = (96, 32)
 _EPOCHS = 12
@@ -30,7 +32,7 @@ def train_sound(
 ) -> None:
     """Train on `hours` of programmes cut from the corpus's speech and the folders of `music`.
 
-    The music should have no singing. Melodies and noises are synthesised too.
+    Songs, melodies and noises are synthesised too. Singing counts as music.
     """
     rng = np.random.default_rng(seed)
     pieces = augmentation.read_music(music)
@@ -64,7 +66,7 @@ def _programme(
     elif rng.random() < 0.5:
         audio = augmentation.mix(audio, _noise(len(audio.samples), rng).samples, rng.uniform(8, 45))
     if rng.random() < 0.1:
-        audio = augmentation.telephone(audio, rng)
+        audio = telephone(audio, rng)
     elif rng.random() < 0.1:
         audio = Audio(Audio(audio.samples, 2 * RATE).samples, RATE // 2)  # as stored at 8 kHz
     return audio, classes
@@ -76,7 +78,12 @@ def _part(
     if kind == "speech":
         audio, decibels = _speech(length, voices, music, rng), rng.normal(0, 4)
     elif kind == "music":
-        audio, decibels = _shaped(_music(length, music, rng), rng), rng.normal(-2, 6)
+        audio = _music(length, music, rng)
+        if rng.random() < _SONGS:
+            voice = singing(_cut(voices, length, rng.uniform(0.85, 1.25), rng), rng)
+            voice = augmentation.reverberate(voice, rng) if rng.random() < 0.6 else voice
+            audio = augmentation.mix(voice, audio.samples, rng.uniform(-5, 12))
+        audio, decibels = _shaped(audio, rng), rng.normal(-2, 6)
     else:
         audio = _shaped(_noise(length, rng), rng)
         decibels = rng.uniform(-60, 3) if rng.random() < 0.8 else -400
@@ -85,6 +92,8 @@ def _part(
 
 def _speech(length: int, voices: Sequence[Audio], music: Sequence[Audio], rng: Generator) -> Audio:
     audio = _cut(voices, length, rng.uniform(0.85, 1.25), rng)
+    if rng.random() < 0.15:
+        audio = singing(audio, rng, sung=False)
     if rng.random() < 0.15:
         other = _cut(voices, length, 1.0, rng)
         audio = augmentation.mix(audio, other.samples, rng.uniform(0, 10))
