@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../schema.json
-# Every model in src/bnspkid/models, each under its file's name.
+# The sound, voice and caption models of src/bnspkid/models, each under its file's name.
 vars:
-  data: null # the folder with speech/, transcripts/, annotations/ and repere-automatic/
+  data: null # the folder with speech/, wild/, transcripts/, annotations/ and repere-automatic/
   replay: null # the folder that benchmarks/make_replay.py wrote; only dev and the gallery are read
   music: null # the folder with singularity/ and others/: see the README
   campplus: null # the ONNX file of CAM++
@@ -9,27 +9,31 @@ vars:
 corpus:
   speech: {use: clips, index: "${data}/speech/index.tsv", group: train}
   dev: {use: folder, path: "${replay}/dev"}
-  features: &features
+  transcripts:
     use: scripts
     files:
-      - "${data}/transcripts/train/en-npr-planet-money.jsonl.gz"
-      - "${data}/transcripts/train/en-earnings21.jsonl.gz"
-      - "${data}/transcripts/train/fr-fredsum.jsonl.gz"
-  talk: &talk
-    use: scripts
-    files:
+      - "${data}/transcripts/train/de-bundestag.jsonl.gz"
+      - "${data}/transcripts/train/en-australia-pm.jsonl.gz"
       - "${data}/transcripts/train/en-changelog.jsonl.gz"
       - "${data}/transcripts/train/en-cnn-tonight-inferred.jsonl.gz"
+      - "${data}/transcripts/train/en-cnn10.jsonl.gz"
+      - "${data}/transcripts/train/en-cnn2018.jsonl.gz"
+      - "${data}/transcripts/train/en-debates.jsonl.gz"
+      - "${data}/transcripts/train/en-earnings21.jsonl.gz"
+      - "${data}/transcripts/train/en-fox2018.jsonl.gz"
+      - "${data}/transcripts/train/en-msnbc2018.jsonl.gz"
+      - "${data}/transcripts/train/en-npr-planet-money.jsonl.gz"
       - "${data}/transcripts/train/en-tv-interviews-2016.jsonl.gz"
+      - "${data}/transcripts/train/es-mananeras.jsonl.gz"
       - "${data}/transcripts/train/fr-assemblee.jsonl.gz"
+      - "${data}/transcripts/train/fr-fredsum.jsonl.gz"
   television:
     - &dev2
       use: mediaeval
       automatic: "${data}/repere-automatic"
       annotations: "${data}/annotations/repere"
       subset: dev2
-    - &test1 {<<: *dev2, subset: test1}
-  all-text: [*features, *talk, *dev2, *test1]
+    - {<<: *dev2, subset: test1}
 
 models:
   ubm: {use: ubm, data: speech}
@@ -55,14 +59,11 @@ models:
     dimensions: 200
     shrinkage: 0.1
 
-  first-names: {use: first-names}
-  tree: {use: tree, data: all-text, patterns: [./patterns/fr.yaml]}
-  context:
-    use: context
-    data: features
-    background: talk
-    excerpts: television
-    patterns: [./patterns/en.yaml, ./patterns/fr.yaml]
+  caption-names:
+    use: caption-names
+    data: transcripts
+    captions: "${data}/screen/captions-train.jsonl"
+    surnames: "${data}/names/surnames-us-2010.tsv.gz"
   captions: {use: captions, data: television}
 
   calibrations/classic.gmm-ubm:
@@ -80,11 +81,12 @@ models:
     model: "${campplus}"
     data: dev
     gallery: "${replay}/voices"
+    galleries: &real ["${data}/wild"] # only weights are fitted on these; no voice of theirs is kept
     others: speech
     cohort: 150
     strangers: 70
   # No strangers here: the model was trained to tell them apart, so they would flatter it.
   calibrations/builtin.cosine: {<<: *cosine, model: "${models.builtin}", strangers: 0}
-  calibrations/campplus.neural: {use: calibration, stage: diarizer, model: "${campplus}", data: dev}
-  calibrations/builtin.neural:
-    {use: calibration, stage: diarizer, model: "${models.builtin}", data: dev}
+  calibrations/campplus.neural: &neural
+    {use: calibration, stage: diarizer, model: "${campplus}", data: dev, galleries: *real}
+  calibrations/builtin.neural: {<<: *neural, model: "${models.builtin}"}

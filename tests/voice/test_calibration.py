@@ -6,6 +6,7 @@ from bnspkid import Evidence
 from bnspkid.fusion.belief import combine
 from bnspkid.voice.calibration import Calibration, Scores
 from bnspkid.voice.evidence import cdf_evidence, posterior_evidence
+from bnspkid.voice.fitting import Trial, fit_calibration
 
 BLANK = Evidence("s", "", 0, "voice")
 NONE = np.empty(0)
@@ -15,8 +16,10 @@ NONE = np.empty(0)
 def calibration():
     """Fitted where strangers score N(0, 1) and true speakers N(4, 1), so LLR = 4 s - 8."""
     rng = np.random.default_rng(0)
-    trials = [(Scores(rng.normal(size=10) + 4 * np.eye(10)[0], NONE, 30), 0) for _ in range(4000)]
-    return Calibration.fit(trials, [], [])
+    places = np.arange(4000) % 10
+    raw = rng.normal(size=(4000, 10)) + 4 * np.eye(10)[places]
+    pool = [Trial(Scores(r, NONE, 30), str(own), own) for r, own in zip(raw, places, strict=True)]
+    return fit_calibration([pool])
 
 
 def test_the_fit_recovers_the_true_likelihood_ratio(calibration):

@@ -1,7 +1,7 @@
 """Fit the thresholds that belong to one voice model or scorer."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
@@ -17,7 +17,8 @@ from bnspkid.core.stages import Model, Scorer
 from bnspkid.core.timeline import Span, speaking_time
 from bnspkid.experiments.corpora.episode import Episode, utterances
 from bnspkid.experiments.corpora.folder import read_folder
-from bnspkid.experiments.training.augmentation import degrade, telephone
+from bnspkid.experiments.training.augmentation import degrade
+from bnspkid.features.channel import telephone
 from bnspkid.formats.audio import read_audio
 from bnspkid.pipeline.api import computing, configured
 from bnspkid.pipeline.config import ConfigLike
@@ -25,13 +26,14 @@ from bnspkid.pipeline.material import File
 from bnspkid.pipeline.stage import Stage
 from bnspkid.pipeline.stages import Stages, calibration_name, user_calibrations
 from bnspkid.storage.models import save_model
-from bnspkid.voice.calibration import Calibration, Trial
+from bnspkid.voice.fitting import Trial, fit_calibration
 from bnspkid.voice.gallery import Member, read_gallery
 from bnspkid.voice.scoring import enroll, model_norms, score
 from bnspkid.voice.speech import crops, split, spread
 
 _LONGEST = 120.0  # seconds kept of one person in one recording
 _EXCERPTS = (2.0, 5.0, 15.0)  # seconds: the lengths at which scores are tried besides the whole
+_RECORDINGS = 12  # of one person, at most, that are tried
 _FEWEST_PROBES = 60  # a small set is cut into more excerpts to reach this
 
 
@@ -51,6 +53,11 @@ def calibrate(
 
     `shows` is a folder of recordings, each with a named reference of the same stem. The files
     go to `out`, or else to the user's data folder, where later runs find them.
+
+    >>> from tempfile import mkdtemp
+    >>> files = calibrate("examples/voices", shows="examples/dev", config="classic", out=mkdtemp())
+    >>> [file.name for file in files]
+    ['classic.gmm-ubm.safetensors']
     """
     if voices is None and shows is None:
         raise InputError("give a gallery, or a folder of labelled shows, to calibrate on")
@@ -59,7 +66,7 @@ def calibrate(
     if shows:
         speech = speech_of(read_folder(path=Path(shows)))
     else:
-        speech, gallery = list(_gallery_speech(gallery)), []
+        speech, gallery = list(gallery_speech(gallery)), []
     folder = Path(out) if out else user_calibrations()
     written = []
     with computing(threads, device, progress):
@@ -83,36 +90,45 @@ def calibrate_scorer(
     *,
     cohort: Sequence[Utterance] = (),
     strangers: Sequence[Utterance] = (),
+    more: Sequence[Sequence[Utterance]] = (),
     seed: int = 0,
     out: Path,
 ) -> None:
     """Score speech against a gallery; with none, each person's first part enrols them.
 
     The `cohort` is kept for T-norm. `strangers` are enrolled too, to show the false matches of a
-    larger gallery.
+    larger gallery. Each of `more` is other people's speech, tried apart with the same weight.
     """
-    scorer = stage.instance
+    scorer, rng = stage.instance, np.random.default_rng(seed)
+    norm = _enrolled(scorer, _in_all_channels(cohort, rng))
     if gallery:
         models = {name_key(m.name): m.model(scorer, stage.key) for m in track(gallery, "Enrolling")}
     else:
-        enrolment, speech = _halves(speech)
-        models = _enrolled(scorer, enrolment)
-    rng = np.random.default_rng(seed)
-    norm = _enrolled(scorer, _in_all_channels(cohort, rng))
-    models = _enrolled(scorer, _in_all_channels(strangers, rng)) | {
-        n: m for n, m in models.items() if m
-    }
-    z_norms = model_norms(scorer, list(models.values()), list(norm.values()))
-    places = {name: at for at, name in enumerate(models)}
+        models, speech = _self_enrolled(scorer, speech)
+    models = _enrolled(scorer, _in_all_channels(strangers, rng)) | models
+    pools = [(models, speech), *(_self_enrolled(scorer, people) for people in more)]
+    trials = [_trials(scorer, *pool, list(norm.values()), rng) for pool in pools]
+    fit_calibration(trials, list(norm.values()), seed=seed).save(out, cohort_speakers=list(norm))
 
-    def trial(probe: Utterance) -> Trial:
-        scores = score(scorer, probe.speech, list(models.values()), list(norm.values()))
-        return replace(scores, model_norms=z_norms), places.get(probe.speaker)
+
+def _trials(
+    scorer: Scorer,
+    people: Mapping[str, Model],
+    speech: Sequence[Utterance],
+    cohort: Sequence[Model],
+    rng: np.random.Generator,
+) -> list[Trial]:
+    places = {name: at for at, name in enumerate(name for name in people if people[name])}
+    models = [people[name] for name in places]
+    z_norms = model_norms(scorer, models, cohort)
+
+    def trial(numbered: tuple[int, Utterance]) -> Trial:
+        at, probe = numbered
+        scores = replace(score(scorer, probe.speech, models, cohort), model_norms=z_norms)
+        return Trial(scores, probe.speaker, places.get(probe.speaker), whole=at < len(speech))
 
     probes = [*speech, *_variants(speech, rng)] if models else []
-    trials = list(track(parallel_map(trial, probes), "Calibrating", len(probes)))
-    calibration = Calibration.fit(trials[: len(speech)], trials[len(speech) :], list(norm.values()))
-    calibration.save(out, cohort_speakers=list(norm))
+    return list(track(parallel_map(trial, enumerate(probes)), "Calibrating", len(probes)))
 
 
 def speech_of(episodes: Iterable[Episode]) -> list[Utterance]:
@@ -137,7 +153,7 @@ def sample_people(episodes: Sequence[Episode], count: int, *, seed: int = 0) -> 
     return [found[key] for key in keys if key in found]
 
 
-def _gallery_speech(gallery: Sequence[Member]) -> Iterator[Utterance]:
+def gallery_speech(gallery: Sequence[Member]) -> Iterator[Utterance]:
     for member in gallery:
         for clip in member.clips:
             yield _shortened(Utterance(name_key(member.name), str(clip), [read_audio(clip)]))
@@ -150,8 +166,10 @@ def _shortened(utterance: Utterance) -> Utterance:
     return replace(utterance, speech=crops(join(utterance.speech), spans))
 
 
-def _halves(speech: Sequence[Utterance]) -> tuple[list[Utterance], list[Utterance]]:
-    """Part each person's speech: their longest recording, or half of their only one; the rest."""
+def _self_enrolled(
+    scorer: Scorer, speech: Sequence[Utterance]
+) -> tuple[dict[str, Model], list[Utterance]]:
+    """Enrol each person's longest recording, or most of their only one; return the rest too."""
     people: defaultdict[str, list[Utterance]] = defaultdict(list)
     for utterance in speech:
         people[utterance.speaker].append(utterance)
@@ -163,8 +181,8 @@ def _halves(speech: Sequence[Utterance]) -> tuple[list[Utterance], list[Utteranc
             rest = [replace(first, speech=[sound.crop(0.6 * sound.duration, sound.duration)])]
             first = replace(first, speech=[sound.crop(0, 0.6 * sound.duration)])
         enrolment.append(first)
-        probes += rest
-    return enrolment, probes
+        probes += rest[:: len(rest) // _RECORDINGS + 1]
+    return _enrolled(scorer, enrolment), probes
 
 
 def _enrolled(scorer: Scorer, people: Sequence[Utterance]) -> dict[str, Model]:

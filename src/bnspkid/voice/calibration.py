@@ -1,19 +1,17 @@
 """What one scorer's scores mean: T-norm, the paper's cut-off and belief, and likelihood ratios."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import erfc, sqrt
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bnspkid.core.errors import InputError
 from bnspkid.core.stages import Model
 from bnspkid.storage.models import load_model, save_model
 
 _SMALL_COHORT, _NEAREST = 50, 30
-_TARGET_PRIOR = 0.05  # the fit is best where decisions are made: one right name among about 20
 
 
 def norms(cohort_scores: NDArray) -> NDArray:
@@ -29,12 +27,17 @@ def norms(cohort_scores: NDArray) -> NDArray:
 
 @dataclass(frozen=True)
 class Scores:
-    """One speaker's scores against a gallery."""
+    """One speaker's scores against a gallery.
+
+    >>> Scores(raw=np.array([2.0, 5.0]), cohort=np.array([1.0, 3.0]), seconds=10).normalised
+    array([0., 3.])
+    """
 
     raw: NDArray  # (people,)
     cohort: NDArray  # (cohort,)
     seconds: float  # of speech scored
     model_norms: NDArray | None = None  # (2, people): the `norms` of each model against the cohort
+    company: NDArray | None = None  # (people,): see `Company`; None where nothing else is known
 
     @property
     def normalised(self) -> NDArray:
@@ -45,53 +48,80 @@ class Scores:
         return np.mean([(self.raw - mean) / deviation for mean, deviation in sides], axis=0)
 
     def features(self) -> NDArray:
-        """Return (people, 4): short speech scores lower and less surely, so its length counts."""
-        brevity = np.full(len(self.raw), np.clip(self.seconds, 1, 30) ** -0.5)
-        return np.column_stack([self.raw, self.normalised, brevity, np.ones(len(self.raw))])
+        """Return (people, 5): short speech scores lower and less surely, so its length counts."""
+        brevity = np.clip(self.seconds, 1, 30) ** -0.5
+        company = 0 if self.company is None else self.company
+        return np.column_stack(np.broadcast_arrays(self.raw, self.normalised, brevity, 1, company))
 
 
-Trial = tuple[Scores, int | None]  # with the index of the speaker's own model, if they have one
+@dataclass(frozen=True)
+class Company:
+    """What strangers score in a show: it is higher where they share a language, line or manner.
+
+    Nearly all of a show's other scores are strangers'. So a speaker's match with a person is set
+    against that speaker's scores with the rest of the gallery, and against that person's scores
+    with the rest of the show. The upper half of each counts, since the lower is mostly the other
+    gender.
+    """
+
+    usual: float  # the mean of the upper half of strangers' scores, which counts as one more score
+    ceiling: float  # a score counts for no more, since a higher one may be a true match
+
+    def excess(self, table: NDArray) -> NDArray:
+        """Return how far over the usual the company lies, for each of (speakers, people) scores.
+
+        >>> Company(usual=0.0, ceiling=0.5).excess(np.array([[0.9, 0.4], [0.2, 0.0]]))
+        array([[0.15 , 0.125],
+               [0.125, 0.15 ]])
+        """
+        over = np.minimum(table, self.ceiling) - self.usual
+        return (_upper_half_of_rest(over) + _upper_half_of_rest(over.T).T) / 2
+
+
+def _upper_half_of_rest(rows: NDArray) -> NDArray:
+    """Average, for each entry, a zero and the upper half of the other entries of its row."""
+    half, ranked = rows.shape[1] // 2, -np.sort(-rows, axis=1)
+    total = ranked[:, : half + 1].sum(axis=1, keepdims=True)
+    return (total - np.maximum(rows, ranked[:, half, None])) / (half + 1)
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """Belongs to one scorer with one model, and is never borrowed for another."""
+    """Belongs to one scorer with one model, and is never borrowed for another.
+
+    >>> from bnspkid.storage.models import SHIPPED
+    >>> calibration = Calibration.load(SHIPPED / "calibrations/campplus.cosine.safetensors")
+    >>> cohort = np.linspace(-0.1, 0.3, len(calibration.cohort))
+    >>> calibration.log_likelihood_ratios(Scores(np.array([0.1, 0.8]), cohort, 20)) > 0
+    array([False,  True])
+    """
 
     cohort: Sequence[Model]
     weights: Sequence[float]  # from `Scores.features` to the log-likelihood ratio
     cut_off: float  # on normalised scores (section 3.1)
     mean: float  # μ and σ of the true speakers' normalised scores (section 3.2)
     deviation: float
+    company: Company | None = None  # with none, there is no weight for it either
 
     def log_likelihood_ratios(self, scores: Scores) -> NDArray:
-        return scores.features() @ np.asarray(self.weights)
+        return scores.features()[:, : len(self.weights)] @ np.asarray(self.weights)
+
+    def adapted(self, speakers: Sequence[Scores], *, square: bool = False) -> list[Scores]:
+        """Give the scores of one show's speakers their company.
+
+        With `square`, the people are those same speakers, and their own scores are left out.
+        """
+        if self.company is None or not speakers:
+            return list(speakers)
+        table = np.array([scores.raw for scores in speakers])
+        if square:
+            np.fill_diagonal(table, self.company.usual)
+        rows = self.company.excess(table)
+        return [replace(scores, company=row) for scores, row in zip(speakers, rows, strict=True)]
 
     def true_speaker_cdf(self, score: float) -> float:
         """Return F of El Khoury et al. 2012, eq. 6."""
         return erfc((self.mean - score) / (self.deviation * sqrt(2))) / 2
-
-    @classmethod
-    def fit(
-        cls, speakers: Sequence[Trial], variants: Sequence[Trial], cohort: Sequence[Model]
-    ) -> "Calibration":
-        """Fit the paper's figures on whole speakers, and the ratios on their `variants` too."""
-        trials = [*speakers, *variants]
-        targets = np.array([s.normalised[own] for s, own in speakers if own is not None])
-        if len(targets) < 2 or len(trials[0][0].raw) < 2:
-            raise InputError(
-                "too little speech to calibrate on: give at least two people, "
-                "better twenty, with 30 s or more each"
-            )
-        features = np.concatenate([scores.features() for scores, _ in trials])
-        same = np.concatenate([np.arange(len(scores.raw)) == own for scores, own in trials])
-        rivals = [np.delete(s.normalised, [] if own is None else own).max() for s, own in speakers]
-        return cls(
-            cohort,
-            _logistic_weights(features, same).tolist(),
-            _cut_off(targets, np.array(rivals)),
-            float(targets.mean()),
-            max(float(targets.std()), 1e-6),
-        )
 
     def save(self, path: Path, *, cohort_speakers: Sequence[str] = ()) -> None:
         arrays = {
@@ -100,6 +130,7 @@ class Calibration:
             for name, array in model.items()
         }
         values = {name: value for name, value in vars(self).items() if name != "cohort"}
+        values["company"] = self.company and vars(self.company)
         save_model(path, "calibration", arrays, {"values": values, "cohort": cohort_speakers})
 
     @classmethod
@@ -109,7 +140,9 @@ class Calibration:
         for key, array in arrays.items():
             number, _, name = key.partition("/")
             cohort.setdefault(int(number), {})[name] = array
-        return cls([cohort[number] for number in sorted(cohort)], **metadata["values"])
+        values = metadata["values"]
+        values["company"] = values.get("company") and Company(**values["company"])
+        return cls([cohort[number] for number in sorted(cohort)], **values)
 
 
 def compact(array: NDArray) -> NDArray:
@@ -117,39 +150,3 @@ def compact(array: NDArray) -> NDArray:
     array = np.asarray(array)
     fits = array.dtype == np.float32 and 1e-2 < np.abs(array).max(initial=0) < 6e4
     return array.astype(np.float16) if fits else array
-
-
-def _logistic_weights(features: NDArray, same: NDArray) -> NDArray:
-    """Fit prior-weighted logistic regression, then take the prior out again.
-
-    Platt's soft labels keep the slope finite where the trials separate perfectly, and gentler
-    the fewer they are. Bounds keep a higher score from ever meaning less.
-    """
-    from scipy.optimize import minimize
-    from scipy.special import expit, logit
-
-    centre, scale = features.mean(axis=0), np.maximum(features.std(axis=0), 1e-9)
-    centre[-1], scale[-1] = 0, 1
-    standard = (features - centre) / scale
-    hits, misses = same.sum(), (~same).sum()
-    labels = np.where(same, (hits + 1) / (hits + 2), 1 / (misses + 2))
-    shares = np.where(same, _TARGET_PRIOR / hits, (1 - _TARGET_PRIOR) / misses)
-
-    def loss(weights: NDArray) -> tuple[float, NDArray]:
-        odds = standard @ weights + logit(_TARGET_PRIOR)
-        value = shares @ (np.logaddexp(0, odds) - labels * odds)
-        return 100 * value, 100 * (shares * (expit(odds) - labels)) @ standard
-
-    bounds = [(0, None), (0, None), (None, None), (None, None)]
-    weights = minimize(loss, np.zeros(4), jac=True, bounds=bounds).x / scale
-    weights[-1] -= weights @ centre
-    return weights
-
-
-def _cut_off(targets: NDArray, rivals: NDArray) -> float:
-    """Find where true speakers lost, plus strangers who would get a name, are fewest."""
-    points = np.unique(np.concatenate([targets, rivals]))
-    cuts = (points[1:] + points[:-1]) / 2 if len(points) > 1 else points
-    lost = np.searchsorted(np.sort(targets), cuts) / len(targets)
-    named = 1 - np.searchsorted(np.sort(rivals), cuts) / len(rivals)
-    return float(cuts[np.argmin(lost + named)])

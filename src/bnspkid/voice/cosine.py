@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from bnspkid.core.audio import RATE, Audio, join
+from bnspkid.core.audio import Audio, Recording, join
 from bnspkid.core.stages import Embedder, Model
 from bnspkid.core.timeline import Span
+from bnspkid.core.vectors import NO_VECTORS, VoiceVectors
+from bnspkid.features.channel import narrowness, telephone
 from bnspkid.modeling.scatter import normalise_length
 from bnspkid.voice.scoring import embed
 from bnspkid.voice.speech import SHORTEST, split, spread
@@ -19,53 +21,83 @@ _AMPLE = 48.0  # seconds of a speaker in all: a network's mean over more hardly 
 class CosineScorer:
     """Score by the cosine between mean unit vectors of pieces of speech.
 
-    A model lies halfway between the voice as it was recorded and as a telephone would carry it,
-    so that someone enrolled in the studio is known on the phone.
+    A model also holds the voice as a telephone would carry it. Speech in the telephone's band is
+    compared with the mean of the two, so that someone enrolled in the studio is known on the phone.
+
+    >>> from bnspkid import read_audio
+    >>> from bnspkid.embedding.ivector import IVectorEmbedder
+    >>> scorer = CosineScorer(embedder=IVectorEmbedder())
+    >>> helen = read_audio("examples/voices/Helen Marsh/bulletin.opus")
+    >>> daniel = read_audio("examples/voices/Daniel Foster/bulletin.opus")
+    >>> models = [scorer.enroll([daniel]), scorer.enroll([helen.crop(5, 15)])]
+    >>> int(scorer.score([helen.crop(0, 5)], models).argmax())
+    1
     """
 
     def __init__(self, *, embedder: Embedder) -> None:
         self.embedder = embedder
 
+    @property
+    def ample_seconds(self) -> float:
+        return getattr(self.embedder, "ample_seconds", _AMPLE)
+
     def enroll(self, speech: Sequence[Audio]) -> Model:
-        if not (pieces := self._pieces(speech)):
+        sound = join(speech)
+        if not (model := self.probe([sound])):
             return {}
-        narrow = [_telephone_band(piece) for piece in pieces[::2]]
-        return {"vector": normalise_length(self._vector(pieces) + self._vector(narrow))}
+        pieces = self._pieces(sound, [Span(0, sound.duration)], self.ample_seconds / 2)
+        narrow = normalise_length(
+            embed(self.embedder, [*map(telephone, pieces.values())] or [sound])
+        )
+        return {"vector": model["vector"], "telephone": normalise_length(narrow.mean(axis=0))}
 
     def score(self, speech: Sequence[Audio], models: Sequence[Model]) -> NDArray:
         return self.match(models, [self.probe(speech)])[:, 0]
 
     def probe(self, speech: Sequence[Audio]) -> Model:
         """Return all that scoring needs of some speech; nothing if no voice is heard in it."""
-        return {"vector": self._vector(pieces)} if (pieces := self._pieces(speech)) else {}
+        sound = join(speech)
+        return self.pool(self.listen(sound, [Span(0, sound.duration)], self.ample_seconds))
+
+    def listen(self, recording: Recording, spans: Sequence[Span], seconds: float) -> VoiceVectors:
+        """Embed about so many seconds of the spans."""
+        if not (pieces := self._pieces(recording, spans, seconds)):
+            return NO_VECTORS
+        return VoiceVectors(
+            np.array([(span.start, span.end) for span in pieces]),
+            normalise_length(embed(self.embedder, list(pieces.values()))),
+            np.array([narrowness(piece) for piece in pieces.values()]),
+        )
+
+    def pool(self, heard: VoiceVectors) -> Model:
+        """Make a probe of one speaker's vectors."""
+        if not heard.vectors.any():
+            return {}
+        shares = (heard.seconds / heard.seconds.sum()).astype(np.float32)
+        return {"vector": normalise_length(shares @ heard.vectors), "narrow": shares @ heard.narrow}
 
     def match(self, models: Sequence[Model], probes: Sequence[Model]) -> NDArray:
         """Score each probe against each model: (models, probes)."""
         scores = np.zeros((len(models), len(probes)))
-        heard = [at for at, probe in enumerate(probes) if probe]
-        scores[:, heard] = self.compare(models, [probes[at] for at in heard])
+        if not (models and (heard := [at for at, probe in enumerate(probes) if probe])):
+            return scores
+        tested = np.stack([probes[at]["vector"] for at in heard], axis=1)
+        narrow = np.array([probes[at].get("narrow", 0) for at in heard], np.float32)
+        full = np.stack([model["vector"] for model in models])
+        phone = np.stack([model.get("telephone", model["vector"]) for model in models])
+        lengths = np.sqrt(1 + narrow**2 + 2 * np.outer((full * phone).sum(axis=1), narrow))
+        scores[:, heard] = (full @ tested + narrow * (phone @ tested)) / lengths.clip(1e-6)
         return scores
 
     def compare(self, models: Sequence[Model], others: Sequence[Model]) -> NDArray:
         """Score models against models: (models, others)."""
-        if not (models and others):
-            return np.zeros((len(models), len(others)))
-        rows, columns = (np.stack([model["vector"] for model in side]) for side in (models, others))
-        return rows @ columns.T
+        return self.match(models, others)
 
-    def _vector(self, pieces: Sequence[Audio]) -> NDArray:
-        return normalise_length(normalise_length(embed(self.embedder, pieces)).mean(axis=0))
-
-    def _pieces(self, speech: Sequence[Audio]) -> list[Audio]:
-        sound, ample = join(speech), getattr(self.embedder, "ample_seconds", _AMPLE)
-        parts = spread(split(Span(0, sound.duration), _PIECE), ample)
-        pieces = (sound.crop(part.start, part.end) for part in parts)
-        return [piece for piece in pieces if piece.duration >= SHORTEST and piece.samples.any()]
-
-
-def _telephone_band(audio: Audio) -> Audio:
-    """Keep 300 to 3400 Hz."""
-    size = 1 << len(audio.samples).bit_length()
-    hertz = np.maximum(np.fft.rfftfreq(size, 1 / RATE), 1)
-    gains = ((1 + (300 / hertz) ** 8) * (1 + (hertz / 3400) ** 16)) ** -0.5 * (hertz < 4000)
-    return Audio(np.fft.irfft(np.fft.rfft(audio.samples, size) * gains)[: len(audio.samples)])
+    def _pieces(
+        self, recording: Recording, spans: Sequence[Span], seconds: float
+    ) -> dict[Span, Audio]:
+        parts = spread([part for span in spans for part in split(span, _PIECE)], seconds)
+        pieces = {part: recording.crop(part.start, part.end) for part in parts}
+        return {
+            s: own for s, own in pieces.items() if own.duration >= SHORTEST and own.samples.any()
+        }

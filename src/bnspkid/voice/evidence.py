@@ -4,14 +4,16 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bnspkid.core.names import name_key
-from bnspkid.core.result import Evidence
+from bnspkid.core.result import Evidence, mass_for
 from bnspkid.voice.calibration import Calibration, Scores
 
 SOURCE = "voice"
 
-_STRANGERS = 20  # even a gallery of one meets many other voices
+_STRANGERS = 5  # even a gallery of one meets other voices
+_SPLIT_ODDS = 0.05  # that two speakers of a show are one, before listening
 _BEST_ODDS = 1000.0  # no calibration is trusted further than this on unseen recordings
 _LEAST_ODDS = 0.02
 _STRONGEST_DENIAL = 0.98
@@ -20,6 +22,14 @@ _STRONGEST_DENIAL = 0.98
 def log_prior_odds(people: int) -> float:
     """Return the log odds, before listening, that a speaker is a given one of so many people."""
     return -float(np.log(people + _STRANGERS))
+
+
+def same_voice_chances(speakers: Sequence[Scores], calibration: Calibration) -> NDArray:
+    """From each speaker's scores against all of them, return how likely each two are one voice."""
+    adapted = calibration.adapted(speakers, square=True)
+    ratios = np.array([calibration.log_likelihood_ratios(scores) for scores in adapted])
+    log_odds = (ratios + ratios.T) / 2 + np.log(_SPLIT_ODDS)
+    return 1 / (1 + np.exp(-log_odds.clip(-30, 30)))
 
 
 def cdf_evidence(
@@ -51,7 +61,7 @@ def posterior_evidence(
     for at, name in enumerate(names):
         if ratios[at] > 0 and odds[at] >= _LEAST_ODDS:
             quote = f"{heard} match the enrolled voice (score {scores.raw[at]:.2f})"
-            yield replace(blank, name=name, mass=float(odds[at] / (1 + odds[at])), quote=quote)
+            yield replace(blank, name=name, mass=mass_for(float(odds[at]), 1), quote=quote)
         elif ratios[at] < 0 and name_key(name) in proposed:
             # Half the ratio: a bad line or a cold lowers scores more than the trials showed.
             mass = min(1 - float(np.exp(ratios[at] / 2)), _STRONGEST_DENIAL)

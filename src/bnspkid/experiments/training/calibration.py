@@ -1,6 +1,7 @@
 """Calibration as a step of a recipe, for thresholds that ship with a model."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal
 
@@ -8,6 +9,7 @@ from bnspkid.core.errors import InputError
 from bnspkid.experiments.calibration import (
     calibrate_diarizer,
     calibrate_scorer,
+    gallery_speech,
     sample_people,
     speech_of,
 )
@@ -24,6 +26,7 @@ def train_calibration(
     config: str = "default",
     model: Path | None = None,
     gallery: Path | None = None,
+    galleries: Sequence[Path] = (),
     others: Sequence[Episode] = (),
     cohort: int = 0,
     strangers: int = 0,
@@ -33,6 +36,8 @@ def train_calibration(
     """Fit the thresholds of a config's scorer or diarizer, with another `model` file if given.
 
     The `cohort` and the `strangers` who swell the gallery are that many people of `others`.
+    `galleries` are further folders of people, each with their recordings. A folder counts as much
+    as `data`, so a few real voices are not outweighed by many simulated ones.
     """
     settings = load_config(config)
     changes: dict[str, Any] = (
@@ -42,8 +47,9 @@ def train_calibration(
     chosen = stages.scorer if stage == "scorer" else stages.bare_diarizer
     if chosen is None:
         raise InputError(f"{config}: has no {stage} to calibrate")
+    more = [list(gallery_speech(read_gallery(folder))) for folder in galleries]
     if stage == "diarizer":
-        calibrate_diarizer(chosen, speech_of(data), out=out)
+        calibrate_diarizer(chosen, list(chain(speech_of(data), *more)), out=out)
         return
     people = sample_people(others, cohort + strangers, seed=seed)
     members = read_gallery(gallery) if gallery else []
@@ -53,6 +59,7 @@ def train_calibration(
         members,
         cohort=people[:cohort],
         strangers=people[cohort:],
+        more=more,
         seed=seed,
         out=out,
     )
