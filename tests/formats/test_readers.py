@@ -237,6 +237,7 @@ def test_captions(save):
         ("a.srt", cues("[music]", "(applause)"), "no words"),
         ("a.srt", "1\n01:00:00,000 --> 00:00:01,000\na", "line 2: the end"),
         ("a.txt", "0\t1\tAnn\n1 2 Bo", "line 2: expected a start"),
+        ("a.srt", cues("Al: a\n" * 501), "limit of 500"),
         ("a.xml", "<rss/>", "starts with 'rss'"),
         ("a.stl", "solid cube", "not an EBU-STL"),
         ("a.scc", "hello", "Scenarist_SCC"),

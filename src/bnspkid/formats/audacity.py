@@ -14,7 +14,7 @@ from bnspkid.formats.segments import ends_sentence
 from bnspkid.formats.timing import Times, mended
 
 _TIME = r' *"?(\d+(?:\.\d+(?:[eE][-+]?\d+)?|,\d+(?="? *(?:[\t;]|$)))?)"? *'
-LABEL = re.compile(rf'{_TIME}[\t;,]{_TIME}(?:[\t;,] *"?(.*?)"?)?\s*')
+LABEL = re.compile(rf'{_TIME}[\t;,]{_TIME}(?:[\t;,] *"?(.*?)"?)?')
 
 
 def parse(text: str, stem: str) -> list[Result]:
@@ -31,7 +31,7 @@ def _cues(text: str) -> list[Cue]:
     times: list[Times] = []
     for number, line in enumerate(text.split("\n"), 1):
         with located(f"line {number}"):
-            if (found := LABEL.fullmatch(line)) and found[3]:
+            if (found := LABEL.fullmatch(line.rstrip())) and found[3]:
                 cues.append(
                     Cue(0, 0, found[3], place=(offset + found.start(3), offset + found.end(3)))
                 )

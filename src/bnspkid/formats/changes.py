@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from bnspkid.core.errors import InputError
 from bnspkid.formats import labels
 from bnspkid.formats.cues import Cue
 from bnspkid.formats.markup import SOUND, evenly_spaced
@@ -27,6 +28,8 @@ _OPENING = re.compile(
     )?"""
 )
 _ENDS_SENTENCE = re.compile(r"""(?:^|[.!?…)\]♪-]["”»']?)\s*$""")
+_FILLED = re.compile(r"\S")
+_MOST = 500  # labels in one cue
 _MOSTLY = 0.8
 
 
@@ -42,6 +45,10 @@ class Change:
 
 def changes_in(cues: Sequence[Cue]) -> list[list[Change]]:
     """Return each cue's changes of speaker: the format's voices if it has any, else the text's."""
+    for cue in cues:
+        labels_in = (change for change in _marked(cue.text) if change.label)
+        if len(cue.text) > _MOST and len(cue.voices) + sum(1 for _ in labels_in) > _MOST:
+            raise InputError(f"a cue has over the limit of {_MOST} speakers' labels; split it")
     return _voiced(cues) if any(v.label for c in cues for v in c.voices) else _labelled(cues)
 
 
@@ -95,7 +102,8 @@ def _voiced(cues: Sequence[Cue]) -> list[list[Change]]:
         found = list(dict.fromkeys(Change(v.at, v.at, v.label) for v in cue.voices))
         own = {voice.label for voice in cue.voices}
         for change in _marked(cue.text):
-            opens = any(not cue.text[v.at : change.start].strip() for v in cue.voices if v.label)
+            since = max((v.at for v in cue.voices if v.label and v.at <= change.end), default=None)
+            opens = since is not None and not _FILLED.search(cue.text, since, change.start)
             if change.label and change.label in own:
                 found.append(replace(change, kind="voice"))
             elif change.mark and opens:
