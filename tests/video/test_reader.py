@@ -59,6 +59,8 @@ def test_a_line_has_its_time_place_and_picture(plain):
     ],
 )
 def test_odd_pictures_read_alike(tmp_path, name, form):
+    if "turned" in form and not hasattr(av.VideoStream, "set_display_rotation"):
+        pytest.skip("this PyAV can't write a rotation")
     screen = read(film(tmp_path / name, CAPTIONS, 10, **form))
     assert texts(screen) == sorted(drawn.text for drawn in CAPTIONS) and not screen.notes
     (last,) = (line for line in screen.captions if line.text == "Peter Lund")

@@ -45,12 +45,13 @@ def write_captions(shows: Mapping[str, Sequence[Caption]], path: Path) -> None:
     write_atomically(path, ("\ufeff" + table.getvalue()).encode())
 
 
-def _from_table(text: str) -> Rows:
-    for start, end, row in timed_rows(text, _TEXT | _NUMBERS):
+def _from_table(table: str) -> Rows:
+    for start, end, row in timed_rows(table, _TEXT | _NUMBERS):
         if "text" not in row:
             raise InputError("has no column of text; its first row should be start,end,text")
+        text = row["text"].replace("\xa0", " ")
         with located(f"the row that starts at {start:g} s"):
-            caption = Caption(start, end, row["text"], _box(row), _confidence(row))
+            caption = Caption(start, end, text, _box(row), _confidence(row))
         yield row.get("show") or None, caption
 
 

@@ -68,7 +68,7 @@ class Line:
         box = self.box
         end = box._replace(left=box.right - box.height // 2, right=box.right + box.height)
         usual = np.count_nonzero(self.edges) * box.height / box.width
-        return np.count_nonzero(fresh[end.area]) > usual / 4
+        return bool(np.count_nonzero(fresh[end.area]) > usual / 4)
 
     def reading(self) -> Reading:
         """Return the text that the readings agree on most, with the most spaces that one saw."""

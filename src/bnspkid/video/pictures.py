@@ -62,13 +62,13 @@ class Camera:
         """Return the small picture's change of brightness from left to right."""
         width, height = frame.width * self.pixel_aspect, frame.height
         scale = min(SIDE / min(width, height), _LONGEST / max(width, height))
-        size = [max(round(side * scale / _CELL), 1) * _CELL for side in (width, height)]
-        grey = self._grey.reformat(frame, *size, "gray", interpolation="AREA").to_ndarray()
+        across, down = (max(round(side * scale / _CELL), 1) * _CELL for side in (width, height))
+        grey = self._grey.reformat(frame, across, down, "gray", interpolation="AREA").to_ndarray()
         return cv2.Sobel(_upright(grey, frame), cv2.CV_16S, 1, 0, ksize=1)
 
     def colours(self, frame: Any) -> NDArray:
         """Return blue, green and red at the frame's own size."""
-        colours = self._colour.reformat(frame, format="bgr24").to_ndarray()
+        colours: NDArray = self._colour.reformat(frame, format="bgr24").to_ndarray()
         if frame.interlaced_frame:  # blending the fields takes the comb out of what moves
             colours = cv2.GaussianBlur(colours, (1, 3), 0)
         return _upright(colours, frame)
@@ -103,7 +103,7 @@ class Picture:
     def stillness(self, box: Box) -> float:
         """Return the share of a box's strong edges that hold still."""
         strong = np.count_nonzero(self._strong[box.area])
-        return np.count_nonzero(self.still[box.area]) / max(strong, 1)
+        return int(np.count_nonzero(self.still[box.area])) / max(int(strong), 1)
 
     def is_wiped(self, box: Box) -> bool:
         """Tell whether one end of a line is going while the rest holds still."""

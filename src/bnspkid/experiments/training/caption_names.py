@@ -124,11 +124,11 @@ def _tables(talk: _Talk, census: dict[str, int]) -> dict[str, NDArray]:
         for key in keys:
             counts[key][2] += talk.placed[keys]
     rows = {hashed(word): three for word, three in counts.items()}
-    words = sorted(rows)
-    logs = np.rint(STEPS * np.log1p([rows[word] for word in words])).clip(0, 255)
+    hashes = sorted(rows)
+    logs = np.rint(STEPS * np.log1p([rows[key] for key in hashes])).clip(0, 255)
     places = {hashed("".join(keys)) for keys in [*talk.places(), *_geography()]}
     return {
-        "words": np.array(words, np.uint32),
+        "words": np.array(hashes, np.uint32),
         "counts": logs.astype(np.uint8),
         "places": np.array(sorted(places), np.uint32),
     }

@@ -6,12 +6,13 @@ is written next to a paragraph, and credits come one after another in one place.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bnspkid.core.timeline import Caption
 from bnspkid.text.screen.fields import is_credit, with_separators
@@ -26,6 +27,7 @@ _BANNERS = 0.66  # running text below this is a headline or a subtitle, and no c
 _LARGER = 1.2  # the ratio of heights from which a neighbour is another piece of text
 _EARLIER = 3.0  # seconds by which a role may come up before its name
 _SENTENCE, _PARAGRAPH = 7, 12  # words
+_CROWD = 60  # lines on screen at once, at most
 _CREDITS = 20.0  # seconds between credits
 _CLEAR, _UNLIKE = 4.0, -2.0  # log odds
 # What is added to a label's log odds for its place, and for each point of confidence below 0.9.
@@ -74,9 +76,10 @@ class _Line(NamedTuple):
         return near and other.left > self.left and down > 0.6 * max(self.height, other.height)
 
 
-def sightings(captions: Sequence[Caption]) -> list[Sighted]:
+@lru_cache(maxsize=1)  # a source is asked three times about one show
+def sightings(shown: tuple[Caption, ...]) -> list[Sighted]:
     """Return what may be names in lines that have a box, and in captions that have none."""
-    captions = sorted(c for c in captions if c.duration > 0 and c.text.strip())
+    captions = sorted(c for c in shown if c.duration > 0 and c.text.strip())
     read = {text: read_labels(text) for text in {c.text for c in captions if not c.box}}
     plain = [
         Sighted(caption, label, _one_line(caption.text), 0.0)
@@ -91,29 +94,53 @@ def sightings(captions: Sequence[Caption]) -> list[Sighted]:
 
 
 def _placed(lines: Sequence[_Line]) -> list[Sighted]:
-    found = [list(_read(line, others)) for line, others in zip(lines, _company(lines), strict=True)]
-    best = np.array([max((s.label.odds for s in own), default=NEVER) for own in found])
-    _, texts = np.unique([line.text for line in lines], return_inverse=True)
-    boxes = np.array([line[1:] for line in lines])
-    starts = np.array([line.caption.start for line in lines])
-    credits = np.array([is_credit(line.text) and len(line.text.split()) < 4 for line in lines])
+    company = _company(lines)
+    found = [list(_read(line, others)) for line, others in zip(lines, company, strict=True)]
+    credits = [line for line in lines if is_credit(line.text) and len(line.text.split()) < 4]
+    places = _Places(lines, [max((s.label.odds for s in own), default=NEVER) for own in found])
     sighted = []
-    for at, own in enumerate(found):
-        if not own:
-            continue
-        others = texts != texts[at]
-        # A name moves up by a line when its role takes two.
-        names = others & (best >= _CLEAR) & _same_place(boxes, boxes[at], lines=1.25)
-        rest = others & (best < _UNLIKE) & _same_place(boxes, boxes[at], lines=0.25)
-        clear, unlike = (len(set(texts[which].tolist())) for which in (names, rest))
-        near = np.flatnonzero(credits & (np.abs(starts - starts[at]) < _CREDITS)).tolist()
-        crafts = {lines[c].text for c in near if lines[c].is_over(lines[at])}
-        headed = any(
-            abs(starts[c] - starts[at]) < 1 and _leads_to(lines[c], lines[at]) for c in near
-        )
-        if not headed and not (len(crafts) > 1 and not any(s.label.described for s in own)):
-            sighted += [_styled(s, clear, unlike) for s in own]
+    for line, others, own in zip(lines, company, found, strict=True):
+        if own and not _is_credited(line, others, credits, any(s.label.described for s in own)):
+            doubtful = any(abs(s.label.odds) < 2 * _CLEAR for s in own)
+            fellows = places.fellows(line) if doubtful else (0, 0)
+            sighted += [_styled(s, *fellows) for s in own]
     return sighted
+
+
+class _Places:
+    """Where on the screen a show has clear names, and where it has other text."""
+
+    def __init__(self, lines: Sequence[_Line], odds: Sequence[float]) -> None:
+        texts = {line.text: (*line[1:], best) for line, best in zip(lines, odds, strict=True)}
+        self._rows = {text: row for row, text in enumerate(texts)}
+        table = np.array(list(texts.values())).reshape(-1, 5)
+        self._boxes, self._odds = table[:, :4], table[:, 4]
+
+    def fellows(self, line: _Line) -> tuple[int, int]:
+        """Count the other texts of a line's size and place that are names, and that are not."""
+        left, top, right, bottom = (self._boxes - line[1:]).T
+        slack = (line.bottom - line.top) / 4
+        alike = np.minimum.reduce([np.abs(left), np.abs(right), np.abs(left + right) / 2]) < slack
+        alike &= np.abs(bottom - top) < slack
+        alike[self._rows[line.text]] = False
+        near, level = np.abs(top) < 5 * slack, np.abs(top) < slack  # a long role lifts its name
+        clear, unlike = near & (self._odds >= _CLEAR), level & (self._odds < _UNLIKE)
+        return int(np.sum(alike & clear)), int(np.sum(alike & unlike))
+
+
+def _is_credited(
+    line: _Line, others: Sequence[_Line], credits: Sequence[_Line], described: bool
+) -> bool:
+    """Tell a name that follows a craft, or a bare one where other credits come and go."""
+    start = line.caption.start
+    first, last = (
+        bisect_left(credits, start + step, key=lambda credit: credit.caption.start)
+        for step in (-_CREDITS, _CREDITS)
+    )
+    near = credits[first:last]
+    if any(_leads_to(credit, line) and credit in others for credit in near):
+        return True
+    return not described and len({credit.text for credit in near if credit.is_over(line)}) > 1
 
 
 def _leads_to(credit: _Line, line: _Line) -> bool:
@@ -130,20 +157,12 @@ def _styled(sighted: Sighted, clear: int, unlike: int) -> Sighted:
     return replace(sighted, label=replace(sighted.label, odds=odds))
 
 
-def _same_place(boxes: NDArray, box: NDArray, *, lines: float) -> NDArray:
-    """Mark the boxes of this height and alignment that lie within so many lines of it."""
-    left, top, right, bottom = (boxes - box).T
-    slack = (box[3] - box[1]) / 4
-    aligned = np.minimum.reduce([np.abs(left), np.abs(right), np.abs(left + right) / 2]) < slack
-    return aligned & (np.abs(top) < 4 * lines * slack) & (np.abs(bottom - top) < slack)
-
-
 def _company(lines: Sequence[_Line]) -> list[list[_Line]]:
     """Return for each line those that share the screen with it. They are sorted by start."""
     company: list[list[_Line]] = [[] for _ in lines]
     up: list[int] = []
     for at, line in enumerate(lines):
-        up = [other for other in up if lines[other].caption.end > line.caption.start]
+        up = [other for other in up[-_CROWD:] if lines[other].caption.end > line.caption.start]
         for other in up:
             ours, theirs = line.caption, lines[other].caption
             if min(ours.end, theirs.end) - ours.start >= min(ours.duration, theirs.duration) / 2:
@@ -155,6 +174,8 @@ def _company(lines: Sequence[_Line]) -> list[list[_Line]]:
 
 def _read(line: _Line, others: Sequence[_Line]) -> Iterator[Sighted]:
     row = _row(line, others)
+    if not read_labels(row):
+        return
     above = [o for o in others if o.is_over(line) and _heads(o, line)][:1]
     on_row = any(label.role for label in read_labels(row))
     below = [o for o in _below(line, others) if not on_row or o.height * _LARGER < line.height]

@@ -40,7 +40,7 @@ class Showing(Span):
 
 def find_showings(case: Case) -> list[Showing]:
     """List the names on screen. Those outside a closed list stay, to compete for their speakers."""
-    found = sightings(case.captions)
+    found = sightings(tuple(case.captions))
     trusted = _trusted_spellings(list(dict.fromkeys(s.label.name for s in found)), case)
     showings = []
     for sighted in found:
