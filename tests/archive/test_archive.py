@@ -14,7 +14,7 @@ from filelock import FileLock
 
 import bnspkid
 from bnspkid import Archive, InputError
-from bnspkid.archive import index
+from bnspkid.archive import index, relinking
 from bnspkid.pipeline import workers
 from bnspkid.storage import hub
 
@@ -310,3 +310,27 @@ def test_a_show_that_kills_its_worker_is_reported_and_the_rest_go_on(
     added = Archive(tmp_path / "archive").add(record.folder, config=config, threads=2)
     assert added.shows == ["short"]
     assert "long.flac: its worker died" in str(*added.failures)
+
+
+def test_a_retrained_voice_model_renews_every_vector_that_it_can(build, radio, labels, sql):
+    archive = build()
+    bob = labels(archive, "tue/news")[0]
+    with index.open_index(archive.folder) as stored:
+        stored.remember(voice_identity="former")
+        stored.run("UPDATE shows SET stages = json_set(stages, '$.voices', 'former')")
+        stored.run("UPDATE shows SET stamp = NULL, key = NULL")
+    (radio / "tue/news.flac").unlink()
+    archive.add(toys.write_show(radio / "thu/news", [("Bob Ray", "")], seed=9), threads=1)
+    assert sql(archive, "SELECT DISTINCT show FROM voices WHERE vector ISNULL") == [("tue/news",)]
+    assert len(archive.where(bob)) == len(archive.where("Ann Lee")) == 4
+
+
+def test_one_more_show_of_an_established_voice_rewrites_no_other(build, record, monkeypatch):
+    monkeypatch.setattr(relinking, "_ESTABLISHED", 2)
+    for name in "abcd":
+        record(name, ("Ann Lee", "I'm Ann Lee"))
+    archive = build(inputs=record.folder)
+    written = {file: file.stat().st_mtime_ns for file in archive.folder.glob("shows/*")}
+    archive.add(record("0", ("Ann Lee", "I'm Ann Lee")), record("1", "Ann Lee"), threads=1)
+    assert written == {file: file.stat().st_mtime_ns for file in written}
+    assert len(archive.where("Ann Lee")) == 6

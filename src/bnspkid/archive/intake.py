@@ -137,7 +137,7 @@ class Intake:
         new, renamed = [], set()
         for each in found:
             each.aliases = [each.name, each.path.stem]
-            each.name = self._strike.path(each.name)
+            each.name = _short(self._strike.path(each.name))
             if each.row is None or (each.has_moved and not keeps_name(each.row, each)):
                 new.append(each)
                 renamed.add(each.row and each.row["name"])
@@ -227,6 +227,12 @@ def keeps_name(show: sqlite3.Row, found: Found) -> bool:
 
 def stamp_of(path: Path | str | None) -> str | None:
     return None if path is None else f"{digest(str(path))[:16]} {files.state_of(path)}"
+
+
+def _short(name: str) -> str:
+    """Leave room in a file's name for a digest and an extension."""
+    folder, slash, stem = name.rpartition("/")
+    return folder + slash + stem.encode()[:220].decode(errors="ignore")
 
 
 def _with_folder(found: Found) -> str:

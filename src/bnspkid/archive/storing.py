@@ -30,6 +30,8 @@ class Store:
     def put(self, found: Found, analysis: Analysis) -> str | None:
         """Store a show in one transaction. Return its name, unless its analysis is as it was."""
         index = self.index
+        if index.value("SELECT 1 FROM removed LIMIT 1"):
+            forget_recording(found.digest)  # the cache has the names and voices unstruck
         with index.changing():
             show = found.row and self._recording(found.row["recording"])
             if show and not analysis.continues:
@@ -118,8 +120,7 @@ class Store:
         layers = replace(layers_of(analysis.result), corrections=history.applied(index, recording))
         show = replace(analysis.result, uri=name, layers=layers)
         shows.renew_voices(index, show, analysis.prints)
-        if (struck := without_removed(index, show)) != show or strike.removed:
-            forget_recording(found.digest)
+        struck = without_removed(index, show)
         shows.save(index, struck)
         shows.appraise(index, struck)
         index.update_show(name, duration=show.duration or 0.0)
