@@ -154,7 +154,7 @@ class Analyser:
         if earlier and same_turns and earlier.stages.get("voices") == keys["voices"]:
             prints = earlier.prints
         else:
-            prints = self._prints(material, layers)
+            prints = self.voices.voiceprints(Runner(material), layers.turns, layers.vectors)
         own = replace(layers, vectors=None, corrections=())
         return replace(
             analysis,
@@ -163,21 +163,6 @@ class Analyser:
             prints=prints,
             corrections=material.corrections,
         )
-
-    def _prints(self, material: Material, layers: Layers) -> dict[str, Voiceprint]:
-        from bnspkid.voice.calibration import Scores
-        from bnspkid.voice.scoring import enroll
-        from bnspkid.voice.speech import crops, speaker_spans
-
-        voices, prints = self.voices, {}
-        for speaker, spans in speaker_spans(layers.turns).items():
-            if model := enroll(voices.scorer.instance, crops(Runner(material).recording, spans)):
-                vector, calibration = model["vector"], voices.calibration
-                cohort = np.array([other["vector"] @ vector for other in calibration.cohort])
-                ends = Scores(np.array([0.0, 1.0]), cohort, 60.0)
-                low, high = calibration.log_likelihood_ratios(ends).tolist()
-                prints[speaker] = vector, high - low, low
-        return prints
 
     def _read_again(
         self, analysis: Analysis, material: Material, earlier: Earlier, old: Result
