@@ -1,39 +1,61 @@
-"""Measure what recognition costs, and how many names come through it. All audio is synthetic.
+"""Measure what recognition costs, its word errors, and how many names come through it.
 
 python benchmarks/voiced_passages.py ../shared/data/transcripts/eval PASSAGES
 python benchmarks/recognition.py names PASSAGES --list ../shared/data/transcripts/eval
-python benchmarks/recognition.py speed PASSAGES
+python benchmarks/recognition.py air ../shared/data/air
+python benchmarks/recognition.py speed ../shared/data/air --senko PYTHON
 python benchmarks/recognition.py changes ../shared/data/transcripts/eval
+
+The passages are synthetic speech; the town halls in `air` are real television.
 """
 
 import argparse
 import json
 import os
+import re
+import resource
+import subprocess
+import sys
 import tempfile
 import time
+import wave
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 from pathlib import Path
 
+from diarization import SENKO
+from rapidfuzz.distance import Levenshtein
+
 import bnspkid
-from bnspkid.core.audio import join
-from bnspkid.core.names import is_anonymous, name_key
+from bnspkid.core.audio import RATE, join
+from bnspkid.core.names import is_anonymous, name_key, tidy_name
 from bnspkid.core.result import Result
-from bnspkid.core.runtime import running
 from bnspkid.core.stages import Transcript
 from bnspkid.core.timeline import Span, Turn, Word
-from bnspkid.evaluation.speakers import confident_counts
 from bnspkid.experiments.corpora.scripts import read_scripts
+from bnspkid.formats import table
 from bnspkid.formats.audio import read_audio
 from bnspkid.pipeline.config import load_config
 from bnspkid.pipeline.material import Material
 from bnspkid.pipeline.pipeline import Pipeline
 from bnspkid.storage.folders import cache_folder
-from bnspkid.text.spelling import SAME_PERSON, name_distance
 from bnspkid.text.whisper.changes import around_changes
 from bnspkid.text.whisper.recognizer import Whisper
+from bnspkid.text.whisper.weights import converted, origin_of
 from bnspkid.text.whisper.windows import unite, within
+
+FASTER_WHISPER = """
+import sys, wave, numpy
+from faster_whisper import BatchedInferencePipeline, WhisperModel
+model = WhisperModel(sys.argv[1], "cpu", compute_type="int8", cpu_threads=1)
+for path in sys.argv[2:]:
+    with wave.open(path) as file:
+        samples = numpy.frombuffer(file.readframes(file.getnframes()), "<i2") / numpy.float32(32768)
+    said, _ = BatchedInferencePipeline(model).transcribe(samples, beam_size=1, word_timestamps=True)
+    print("".join(segment.text for segment in said))
+"""
 
 
 def read_passages(folder: Path) -> list[Result]:
@@ -65,33 +87,36 @@ def names_given(reference: Result, result: Result) -> dict[str, str]:
     return {who: label for who, label in pairs if label and not is_anonymous(label)}
 
 
+def same_person(name: str, other: str) -> bool:
+    return SequenceMatcher(None, name_key(name), name_key(other)).ratio() >= 0.75
+
+
 def tally(given: dict[str, str], clean: dict[str, str]) -> Counter[str]:
-    """Count the names of the clean text that are still given, and the names that are wrong."""
-    right = {who for who, name in clean.items() if name_key(name) == name_key(who)}
+    """Count the right names of the clean text that are still given, and the names that are wrong."""
+    right, kept = ({w for w, n in own.items() if same_person(n, w)} for own in (clean, given))
     spelt = {who for who, name in given.items() if name_key(name) == name_key(who)}
-    near = {who for who, name in given.items() if name_distance(name, who) <= SAME_PERSON}
     return Counter(
         clean=len(right),
         clean_wrong=len(clean) - len(right),
+        kept=len(right & kept),
         spelt=len(right & spelt),
-        near=len(right & near),
-        wrong=len(given) - len(near),
+        wrong=len(given) - len(kept),
     )
 
 
 def summary(counts: Counter[str]) -> str:
     clean = max(counts["clean"], 1)
     return (
-        f"{counts['spelt']} of the full text's {counts['clean']} names "
-        f"({counts['spelt'] / clean:.0%}), {counts['near']} ({counts['near'] / clean:.0%}) with "
-        f"near spellings; {counts['wrong']} other names given (full text {counts['clean_wrong']})"
+        f"{counts['kept']} of the full text's {counts['clean']} names "
+        f"({counts['kept'] / clean:.0%}), {counts['spelt']} spelt exactly; "
+        f"{counts['wrong']} wrong (full text {counts['clean_wrong']})"
     )
 
 
-def cpu_seconds(job: Callable[[], object]) -> float:
-    start = time.process_time()
-    job()
-    return time.process_time() - start
+def config_of(arguments: argparse.Namespace) -> dict:
+    options = dict(option.split("=") for option in arguments.option)
+    chosen = {key: None if value == "null" else value for key, value in options.items()}
+    return {"extends": "default", "recognizer": {"use": "whisper", **chosen}}
 
 
 def names(arguments: argparse.Namespace) -> None:
@@ -99,56 +124,95 @@ def names(arguments: argparse.Namespace) -> None:
     passages = read_passages(arguments.path)
     speakers = {turn.speaker for script in scripts_in(arguments.list) for turn in script.turns}
     listed = sorted(speaker for speaker in speakers if not is_anonymous(speaker))
-    config = {"recognizer": {"use": "whisper", "model": arguments.model}}
-    seconds = sum(passage.turns[-1].end for passage in passages)
-    print(f"{len(passages)} passages, {seconds / 60:.1f} min, Whisper {arguments.model}")
-    for title, people in (("no list", None), (f"list of {len(listed)}", listed)):
+    print(f"{len(passages)} passages, {sum(p.turns[-1].end for p in passages) / 60:.1f} min")
+    for help_ in arguments.given:
         counts: Counter[str] = Counter()
         start = time.process_time()
         for passage in passages:
-            given = {"turns": passage.turns, "names": people, "config": config, "threads": 1}
+            cast = sorted({t.speaker for t in passage.turns if not is_anonymous(t.speaker)})
+            given = {"nothing": {}, "list": {"names": listed}, "hints": {"hints": cast}}[help_]
+            given |= {"turns": passage.turns, "config": config_of(arguments), "threads": 1}
             read = bnspkid.identify(passage.audio, transcript=unlabelled(passage.words), **given)
             clean = names_given(passage, read.result)
             result = bnspkid.identify(passage.audio, **given).result
             heard = names_given(passage, result)
             counts.update(tally(heard, clean))
-            sure = confident_counts(passage.turns, result)
-            counts.update(sure=sure.given, sure_right=sure.correct)
             for who in sorted({*clean, *heard}) if arguments.verbose else ():
                 if heard.get(who) != clean.get(who):
                     print(f"  {passage.uri}: {who}: {clean.get(who)} -> {heard.get(who)}")
-        print(f"{title}: {summary(counts)}; {time.process_time() - start:.0f} CPU s")
-        print(f"  right at 0.9 or more: {counts['sure_right']:.0f} of {counts['sure']:.0f}")
+        print(f"given {help_}: {summary(counts)}; {time.process_time() - start:.0f} CPU s")
+
+
+def word_errors(text: str, reference: Path) -> tuple[int, int]:
+    """Return the edits between a text and a WebVTT file's, and the latter's number of words."""
+    lines = reference.read_text().splitlines()[1:]
+    texts = text, " ".join(line for line in lines if "-->" not in line)
+    ours, true = (re.findall(r"[a-z0-9']+", t.lower().replace("’", "'")) for t in texts)
+    return Levenshtein.distance(ours, true), len(true)
+
+
+def air(arguments: argparse.Namespace) -> None:
+    """Name the real clips from their audio alone, without a list and with one of all their people."""
+    references = [table.read(path)[0] for path in arguments.path.glob("townhall*.rttm")]
+    people = {tidy_name(turn.speaker) for reference in references for turn in reference.turns}
+    for listed in (None, sorted(name for name in people if not is_anonymous(name))):
+        for clip in sorted(arguments.path.glob("*.opus")):
+            show = bnspkid.identify(clip, names=listed, config=config_of(arguments), threads=1)
+            line = (
+                f"{clip.stem}, {'a' if listed else 'no'} list: {', '.join(show.names) or 'nobody'}"
+            )
+            if clip.with_suffix(".vtt").exists():
+                text = " ".join(word.text for word in show.result.words)
+                line += "; {} word errors in {}".format(
+                    *word_errors(text, clip.with_suffix(".vtt"))
+                )
+            print(line, flush=True)
+
+
+def cpu_seconds(command: Sequence[object]) -> tuple[float, str]:
+    """Run a command on one thread with no cached results, and return its time and its output."""
+    with tempfile.TemporaryDirectory() as cache:
+        Path(cache, "models").symlink_to(cache_folder("models").resolve())
+        settings = {"BNSPKID_CACHE": cache, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        done = subprocess.run(
+            list(map(str, command)), env=os.environ | settings, capture_output=True, text=True
+        )
+    if done.returncode:
+        sys.exit(done.stderr)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, done.stdout
 
 
 def speed(arguments: argparse.Namespace) -> None:
-    """Time the passages end to end against faster-whisper's batched pipeline, on one thread."""
-    from faster_whisper import BatchedInferencePipeline, WhisperModel
-
-    pieces, turns = [], []
-    for passage in read_passages(arguments.path)[: arguments.count]:
-        offset = sum(piece.duration for piece in pieces)
-        turns += [Turn(t.start + offset, t.end + offset, t.speaker) for t in passage.turns]
-        pieces.append(read_audio(Path(passage.audio)))
-    audio, folder = join(pieces), str(Whisper(model=arguments.model).prepare())
-
-    def ours(hear: str) -> None:
-        with running(threads=1):
-            Whisper(model=arguments.model, hear=hear).transcribe(audio, turns)
-
-    def theirs(**options: int) -> None:
-        peer = BatchedInferencePipeline(WhisperModel(folder, "cpu", cpu_threads=1))
-        list(peer.transcribe(audio.samples, word_timestamps=True, **options)[0])
-
-    jobs = {
-        "hear: all": lambda: ours("all"),
-        "faster-whisper, greedy": lambda: theirs(beam_size=1),
-        "hear: changes": lambda: ours("changes"),
-        "faster-whisper, its defaults": theirs,
-    }
-    print(f"{audio.duration:.0f} s of audio, Whisper {arguments.model}")
-    for title, job in jobs.items():
-        print(f"{title}: {cpu_seconds(job) * 3600 / audio.duration:.0f} CPU s per hour", flush=True)
+    """Time whole commands on the town halls, against faster-whisper `base` and senko."""
+    clips = sorted(arguments.path.glob("townhall*.opus"))
+    sounds = {clip.stem: read_audio(clip) for clip in clips}
+    Whisper().prepare()
+    base = converted(origin_of("base"), "float16")
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder, f"{stem}.wav") for stem in sounds]
+        for path, sound in zip(files, sounds.values(), strict=True):
+            with wave.open(str(path), "wb") as file:
+                file.setparams((1, 2, RATE, 0, "NONE", ""))
+                file.writeframes((sound.samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
+        Path(folder, "ours.yaml").write_text(json.dumps(config_of(arguments)))
+        ours = [sys.executable, "-m", "bnspkid", "identify", *files, "--threads", 1]
+        ours += ["--config", Path(folder, "ours.yaml")]
+        commands = {"identify": ours, "identify --names-only": [*ours, "--names-only"]}
+        if arguments.senko:
+            commands["faster-whisper"] = [sys.executable, "-c", FASTER_WHISPER, base, *files]
+            commands["senko"] = [arguments.senko, "-c", SENKO, folder, *files]
+        runs = {title: cpu_seconds(command) for title, command in commands.items()}
+    hours = join(list(sounds.values())).duration / 3600
+    peers = sum(runs[title][0] for title in ("faster-whisper", "senko") if title in runs)
+    for title, (seconds, _) in runs.items():
+        ratio = f", {peers / seconds:.1f} times as fast as both peers" if peers else ""
+        print(f"{title}: {seconds:.1f} CPU s, {seconds / hours:.0f} an hour{ratio}")
+    if peers:
+        texts = zip(runs["faster-whisper"][1].splitlines(), clips, strict=True)
+        errors = sum(word_errors(text, clip.with_suffix(".vtt"))[0] for text, clip in texts)
+        print(f"faster-whisper makes {errors} word errors")
 
 
 def changes(arguments: argparse.Namespace) -> None:
@@ -170,13 +234,15 @@ def changes(arguments: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    jobs = {job.__name__: job for job in (names, speed, changes)}
+    jobs = {job.__name__: job for job in (names, air, speed, changes)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("job", choices=jobs)
-    parser.add_argument("path", type=Path, help="voiced passages; for `changes`, transcripts")
+    parser.add_argument("path", type=Path, help="voiced passages, real clips or transcripts")
     parser.add_argument("--list", type=Path, help="transcripts whose speakers make the name list")
-    parser.add_argument("--model", default=Whisper().model)
-    parser.add_argument("--count", type=int, help="passages to time, or scripts of each source")
+    parser.add_argument("--given", nargs="+", default=["nothing", "list", "hints"])
+    parser.add_argument("--option", action="append", default=[], help="of whisper: model=small")
+    parser.add_argument("--senko", help="the Python of an environment with senko; times the peers")
+    parser.add_argument("--count", type=int, help="scripts of each source, for `changes`")
     parser.add_argument("--verbose", action="store_true", help="print the names that differ")
     arguments = parser.parse_args()
     if arguments.job == "names" and arguments.list is None:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,9 @@ from bnspkid.core.errors import BnspkidError, ModelError
 from bnspkid.core.runtime import runtime
 from bnspkid.storage.hub import first_line
 from bnspkid.text.whisper.network import Network
-from bnspkid.text.whisper.weights import Origin, converted
+from bnspkid.text.whisper.weights import Origin, converted, identity_of
+
+_loading = threading.Lock()
 
 
 class Choice(NamedTuple):
@@ -30,9 +33,6 @@ class Models:
         self._english, self._other, self.spotter = english, other, spotter
         self._precision = precision
         self.origins = [origin for origin in dict.fromkeys([*english, *other, spotter]) if origin]
-        self._lock = threading.Lock()
-        self._runs_on: tuple[str, int] | None = None
-        self._loaded: dict[Origin, Network] = {}
 
     def choice(self, language: str) -> Choice:
         return self._english if language == "en" else self._other
@@ -45,18 +45,17 @@ class Models:
         return folder
 
     def network(self, origin: Origin) -> Network:
-        with self._lock:
-            if self._runs_on != (runs_on := (runtime().device, runtime().threads)):
-                self._runs_on, self._loaded = runs_on, {}
-            if origin not in self._loaded:
-                self._loaded[origin] = _load(self._folder(origin), *runs_on)
-            return self._loaded[origin]
+        folder = self._folder(origin)
+        with _loading:
+            return _load(folder, runtime().device, runtime().threads, identity_of(origin))
 
     def _folder(self, origin: Origin) -> Path:
         return converted(origin, "float16" if runtime().device == "cuda" else self._precision)
 
 
-def _load(folder: Path, device: str, threads: int) -> Network:
+@lru_cache(maxsize=3)
+def _load(folder: Path, device: str, threads: int, _identity: str) -> Network:
+    """Open a model, and keep it for the next show unless its files change."""
     try:
         if not (folder / "model.bin").is_file():
             from bnspkid.text.whisper.on_onnx import OnnxNetwork
