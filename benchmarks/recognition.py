@@ -92,7 +92,7 @@ def same_person(name: str, other: str) -> bool:
 
 
 def tally(given: dict[str, str], clean: dict[str, str]) -> Counter[str]:
-    """Count the right names of the clean text that are still given, and the names that are wrong."""
+    """Count the clean text's right names that are still given, and the names that are wrong."""
     right, kept = ({w for w, n in own.items() if same_person(n, w)} for own in (clean, given))
     spelt = {who for who, name in given.items() if name_key(name) == name_key(who)}
     return Counter(
@@ -152,7 +152,7 @@ def word_errors(text: str, reference: Path) -> tuple[int, int]:
 
 
 def air(arguments: argparse.Namespace) -> None:
-    """Name the real clips from their audio alone, without a list and with one of all their people."""
+    """Name the real clips from their audio, without a list and with one of all their people."""
     references = [table.read(path)[0] for path in arguments.path.glob("townhall*.rttm")]
     people = {tidy_name(turn.speaker) for reference in references for turn in reference.turns}
     for listed in (None, sorted(name for name in people if not is_anonymous(name))):

@@ -29,7 +29,7 @@ def text(words):
 
 
 def heard_again(words, turns, names=()):
-    chosen = excerpts(doubts(words, turns, "en", Expected(names)), words)
+    chosen = excerpts(doubts(words, turns, "en", Expected(names)), words).spans
     return text(w for w in words if any(span.start < w.middle < span.end for span in chosen))
 
 
@@ -62,6 +62,7 @@ def test_a_last_turn_that_ends_without_words_is_heard_again():
         ("so fears a Rudd/0.6 comeback this year", "who fears a Rudd comeback this year"),
         ("who fears this year", "who fears a rude comeback this year"),
         ("who fears a Roode/0.01 comeback this year", "who fears a rude comeback this year"),
+        ("We live here. We live here.", "who fears a rude comeback this year"),
         ("", "who fears a rude comeback this year"),
     ],
 )

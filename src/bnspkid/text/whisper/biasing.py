@@ -25,18 +25,21 @@ from bnspkid.text.whisper.words import Heard
 # A longer list holds more names that fit by chance, so each must fit better. Costs are in nats.
 _LIST_SIZES = (2, 5)  # log10
 _DISTANCES = (0.42, 0.24)  # the greatest `sound_distance` that is tried
-_COSTS = (2.0, 0.6)  # the greatest cost of reading a homophone; a tenth at the greatest distance
+_COSTS = (4.0, 1.0)  # the greatest cost of reading a homophone; a third at the greatest distance
 
 _GOING_ON = 5.0  # the greatest cost of what follows: "Smith" must not cut "Smithson" short
+_COMMON = 2.5  # by which common words, as in "I know, King", may be cheaper than the true name
 _LEAD = 0.7  # over another name that fits the same words
 _DOUBT = 0.2  # the least cost of words that are worth doubting, if one has a capital
-_PLAIN_DOUBT = 2.0  # and if none has
+_PLAIN_DOUBT = 0.8  # and if none has
 _LONGEST = 5  # words that one name may have been heard as
 _FEWEST_LETTERS = 6
 _LIKE_LETTERS = 48  # percent; less is not compared by sound
-_SHORTLIST = 4
+_SHORTLIST = 10
 _TRIES_PER_PLACE = 3
 _AFFIXES = re.compile(r"(\W*(?:(?:[dl]|qu)['’])?)(.*?)((?:['’]s)?\W*)", re.DOTALL)
+
+_Run = tuple[int, int]  # the first of some words, and the one after the last
 
 
 class _Guess(NamedTuple):
@@ -54,7 +57,7 @@ class Expected:
 
     def __init__(self, names: Sequence[str]) -> None:
         spellings = {name_tokens(name): tidy_name(name) for name in sorted(names)}
-        self.keys = set(spellings)
+        self.keys = spellings
         long = {keys: name for keys, name in spellings.items() if _is_long(_letters(keys))}
         self.letters, self.names = [_letters(keys) for keys in long], list(long.values())
 
@@ -80,8 +83,21 @@ class Bias:
 
     def respell(self, words: list[Heard], window: Encoded) -> list[Heard]:
         """Return one window's words with the listed names that it holds spelt as listed."""
-        guesses = sorted(self._guess(words)) if self._names else []
-        accepted = []
+        if not self._names:
+            return words
+        runs = _runs(words)
+        found = [
+            _Guess(0.0, *run, self._listed[keys])
+            for run, keys in runs.items()
+            if len(keys) > 1 and keys in self._listed
+        ]
+        guesses = sorted(self._guess(self._doubtful(words, runs, found)))
+        accepted = [  # "autumn nash" lacks only its capitals
+            guess
+            for guess in found
+            if all(word.text.islower() for word in words[guess.first : guess.stop])
+            and sum(map(guess.overlaps, found)) == 1
+        ]
         while guesses:
             rivals = [guess for guess in guesses if guess.overlaps(guesses[0])]
             winner = self._judge(rivals, words, window)
@@ -96,9 +112,8 @@ class Bias:
             respelt[guess.first : guess.stop] = self._rewrite(old, guess.name)
         return respelt
 
-    def _guess(self, words: list[Heard]) -> Iterator[_Guess]:
+    def _guess(self, doubtful: dict[_Run, str]) -> Iterator[_Guess]:
         """Yield the listed names that sound like some doubtful words."""
-        doubtful = self._doubtful(words)
         likeness = process.cdist(
             list(doubtful.values()),
             self._letters,
@@ -113,15 +128,11 @@ class Bias:
                 if distance <= self._distance:
                     yield _Guess(distance, *place, self._names[at])
 
-    def _doubtful(self, words: list[Heard]) -> dict[tuple[int, int], str]:
+    def _doubtful(
+        self, words: list[Heard], runs: dict[_Run, tuple[str, ...]], found: Sequence[_Guess]
+    ) -> dict[_Run, str]:
         """Return the letters of each run of unsure words that touches no listed name."""
-        runs = {
-            (first, stop): name_tokens(_split(words[first:stop])[1])
-            for first in range(len(words))
-            for stop in range(first + 1, min(first + _LONGEST, len(words)) + 1)
-        }
-        found = (run for run, keys in runs.items() if len(keys) > 1 and keys in self._listed)
-        settled = {at for run in found for at in range(*run)}
+        settled = {at for name in found for at in range(name.first, name.stop)}
         return {
             (first, stop): _letters(keys)
             for (first, stop), keys in runs.items()
@@ -139,8 +150,9 @@ class Bias:
             if guess.name in fitting or (guess.name, guess.first) in refused:
                 continue
             cost, going_on = self._read(guess, words, window)
-            allowed = self._cost * (1 - 0.9 * (guess.distance / self._distance) ** 2)
-            if cost > min(allowed, _cost_as_heard(words[guess.first : guess.stop])):
+            allowed = self._cost * (1 - (guess.distance / self._distance) ** 2 / 1.5)
+            old = words[guess.first : guess.stop]
+            if cost > min(allowed, _cost_as_heard(old) + (0.0 if _is_name(old) else _COMMON)):
                 refused.add((guess.name, guess.first))
             elif going_on <= _GOING_ON:
                 fitting[guess.name] = cost, guess
@@ -171,6 +183,14 @@ class Bias:
         ]
 
 
+def _runs(words: Sequence[Heard]) -> dict[_Run, tuple[str, ...]]:
+    return {
+        (first, stop): name_tokens(_split(words[first:stop])[1])
+        for first in range(len(words))
+        for stop in range(first + 1, min(first + _LONGEST, len(words)) + 1)
+    }
+
+
 def split_affixes(text: str) -> tuple[str, ...]:
     """Return what comes before a would-be name (a space, "d'"), the name, and what follows."""
     match = _AFFIXES.fullmatch(text)
@@ -192,6 +212,10 @@ def _is_long(letters: str) -> bool:
 
 def _cost_as_heard(words: Sequence[Heard]) -> float:
     return -sum(word.log_probability for word in words)
+
+
+def _is_name(words: Sequence[Heard]) -> bool:
+    return not any(word.text.islower() for word in words)
 
 
 def _is_doubtful(words: Sequence[Heard]) -> bool:

@@ -31,6 +31,11 @@ class Doubt(NamedTuple):
     span: Span
 
 
+class Excerpts(NamedTuple):
+    spans: list[Span]  # sorted and disjoint
+    cores: list[Span]  # the doubtful speech in them, without its context
+
+
 def doubts(
     words: Sequence[Word], turns: Sequence[Turn], language: str, expected: Expected
 ) -> list[Doubt]:
@@ -47,10 +52,11 @@ def doubts(
         own = words[name.start : name.stop]
         span, chance = Span(own[0].start, own[-1].end), min(name.namehood / _LIKELY_NAME, 1.0)
         named |= set(range(name.start, name.stop)) if chance > _CAPITAL else set()
-        if name.name not in expected:
-            hearings[name_key(name.name)] += 1
-            worth = chance * _unsureness(own) * matters(span) / hearings[name_key(name.name)]
-            found.append(Doubt(worth, span))
+        cue = words[max(name.start - 1, 0) : name.start]  # "I'm", or was it "and"?
+        hearings[name_key(name.name)] += 1
+        unsure = 0.0 if name.name in expected else _unsureness(own) / hearings[name_key(name.name)]
+        worth = chance * max(unsure, _unsureness(cue) ** 2) * matters(span)
+        found.append(Doubt(worth, Span((cue or own)[0].start, span.end)))
     for at, word in enumerate(words):
         offsets = (change - word.middle for change in _around(changes, word.middle))
         if at in named:
@@ -64,19 +70,18 @@ def doubts(
     return sorted((doubt for doubt in found if doubt.worth >= _WORTH), key=lambda d: -d.worth)
 
 
-def excerpts(doubtful: Sequence[Doubt], words: Sequence[Word]) -> list[Span]:
+def excerpts(doubtful: Sequence[Doubt], words: Sequence[Word]) -> Excerpts:
     """Return the time around as many of the doubts as the show has room for."""
     budget = max(_SHARE * sum(word.duration for word in words), _LEAST)
-    chosen: list[Span] = []
+    chosen, served = list[Span](), []
     for _, span in doubtful:
-        if within(chosen, span) == [Span(span.start, span.end)]:
-            continue
         start = _pause(words, span.start - _BEFORE[1], span.start - _BEFORE[0])
         new = Span(start, _pause(words, span.end + _AFTER[0], span.end + _AFTER[1]))
         cost = new.duration - sum(old.duration for old in within(chosen, new))
         if cost <= budget:
             chosen, budget = unite([*chosen, new]), budget - cost
-    return chosen
+            served.append(span)
+    return Excerpts(chosen, unite(served))
 
 
 def is_proper(words: Sequence[Word], at: int) -> bool:

@@ -23,7 +23,8 @@ from bnspkid.text.whisper.doubts import is_proper
 
 _NAMEHOOD = 0.25
 _SURE = 0.7  # a confidence from which a spelling that exists is kept, if no hearing disputes it
-_APART = 0.2  # the greatest `sound_distance` between two hearings of a name, over its words
+_GUESS = 0.3  # and one under which a spelling that is not known to exist is a guess
+_APART = 0.2, 0.3  # the greatest `sound_distance` between hearings of a name, and with a guess
 _APART_ALONE = 0.1  # and between a lone first name or surname and the one in a full name
 _EXISTS, _LISTED = 3.0, 100.0  # by which a vote is multiplied
 
@@ -109,7 +110,8 @@ def _sound_alike(name: _Name, other: _Name, language: str) -> bool:
     if len(name) != len(other) or genders == {"female", "male"}:
         return False
     pairs = ((_letters(a.spelling), _letters(b.spelling)) for a, b in zip(name, other, strict=True))
-    return sum(sound_distance(*pair, language) for pair in pairs) <= _APART
+    made_up = any(vote.confidence < _GUESS and not _exists(vote.spelling) for vote in name)
+    return sum(sound_distance(*pair, language) for pair in pairs) <= _APART[made_up]
 
 
 def _add_lone_words(columns: list[list[_Vote]], words: Sequence[Word], language: str) -> None:

@@ -13,6 +13,7 @@ from bnspkid.text.whisper.windows import within
 _LOST = 0.5  # a hearing with under this share of the letters has skipped speech
 _LESS = 0.3  # of the first hearing's confidence
 _UNSURE = 0.4
+_CHANCE = 2  # words of which a hearing may be sure by chance
 _NEARLY = 0.25  # seconds by which two hearings' times may differ
 
 
@@ -46,12 +47,16 @@ def _splice(
 ) -> list[Word]:
     words: list[Word] = []
     edges = [*first[:1], *first[-1:], *second[:1], *second[-1:]]
-    for old, new, same in _blocks(first, second):
+    blocks = list(_blocks(first, second))
+    if not any(same for _, _, same in blocks) and sum(map(_is_sure, first)) > _CHANCE:
+        return list(first)  # the second hearing is about something else, so it is invented
+    for old, new, same in blocks:
         at_edge = any(word in edges for word in (*old, *new))
         span = Span(min(w.start for w in (*old, *new)), max(w.end for w in (*old, *new)))
         near = Span(span.start - _NEARLY, span.end + _NEARLY)
         if same:
-            words += map(_agreed, old, new, (word not in edges for word in old))
+            touching = [word for word in (old[0], old[-1]) if word not in edges]
+            words += (_agreed(o, n, o in touching) for o, n in zip(old, new, strict=True))
         elif (
             _is_worse(new, old)
             or any(within(settled, word) for word in old)
@@ -71,6 +76,10 @@ def _blocks(
         yield first[start:stop], second[begin:end], change == "equal"
 
 
+def _is_sure(word: Word) -> bool:
+    return (word.confidence or 0.0) >= _UNSURE
+
+
 def _is_worse(new: Sequence[Word], old: Sequence[Word]) -> bool:
     """Tell a hearing that skips speech, is much less sure, or unsurely undoes a name."""
     letters = [sum(len(word.text) for word in words) for words in (new, old)]
@@ -80,11 +89,10 @@ def _is_worse(new: Sequence[Word], old: Sequence[Word]) -> bool:
     return letters[0] < _LOST * letters[1] or (bool(old) and sure[0] < _LESS * sure[1]) or undoes
 
 
-def _agreed(old: Word, new: Word, inside: bool) -> Word:
-    """Keep a word's time. Inside an excerpt it takes the larger model's capital and punctuation."""
-    confidence = max(old.confidence or 0.0, new.confidence or 0.0)
-    trusted = inside and (new.text[0].isupper() or (new.confidence or 0.0) >= confidence)
-    return replace(old, text=new.text if trusted else old.text, confidence=confidence)
+def _agreed(old: Word, new: Word, by_a_change: bool) -> Word:
+    """Keep a word as it was, but next to other words take their punctuation and a new capital."""
+    text = new.text if by_a_change and (new.text[0].isupper() or old.text.islower()) else old.text
+    return replace(old, text=text, confidence=max(old.confidence or 0.0, new.confidence or 0.0))
 
 
 def _retimed(new: Sequence[Word], old: Sequence[Word]) -> list[Word]:

@@ -64,13 +64,14 @@ class Transcription:
         """Listen again to the names that matter, and pool the hearings of each."""
         better, second = words, self._models.choice(language).second
         doubtful = doubts(words, self._turns, language, self._expected) if words and second else []
-        if second and (chosen := excerpts(doubtful, words)):
+        chosen, cores = excerpts(doubtful, words)
+        if second and chosen:
             larger = self._listening(second)
             windows = [w for span in chosen for w in larger.windows(within(speech, span))]
             windows.sort(key=lambda window: window.duration)  # those of a size are decoded together
             readings = larger.read(windows, language, "Listening again to names")
             again = [word for reading in readings for word in reading.words]
-            cores, settled = unite(d.span for d in doubtful), unite(self._expected.said(words))
+            settled = unite(self._expected.said(words))
             better = spliced(words, again, chosen, cores, settled)
         return pooled(better, words, language, self._expected)
 
