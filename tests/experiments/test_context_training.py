@@ -16,8 +16,9 @@ from bnspkid.experiments.training.text_degradations import degrade, shift_edges
 from bnspkid.fusion.decision import Fusion
 from bnspkid.text.context.forest import Forest
 from bnspkid.text.context.linear import hashed, sigmoid
+from bnspkid.text.context.model import ContextModel
 from bnspkid.text.context.source import ContextSource
-from bnspkid.text.languages import FOLDER
+from bnspkid.text.languages import FOLDER, LANGUAGES
 
 GERMAN = """
 language: de
@@ -50,11 +51,12 @@ def test_a_lab_trains_its_own_language(tmp_path):
     pytest.importorskip("lightgbm")
     data = list(german_episodes(tmp_path, 80, seed=0))
     for name in ("first", "second"):
-        train_context(data, readings=2, trees=60, out=tmp_path / name)
+        train_context(data, readings=2, trees=60, patterns=[], out=tmp_path / name)
     assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
 
     source = ContextSource(model=tmp_path / "first")
-    assert source.languages == ("de",)
+    assert source.reads("de")
+    assert not source.reads("en")
     for episode in german_episodes(tmp_path, 5, seed=1):
         show = episode.reference
         beliefs = Fusion().beliefs(source.evidence(Case(show.turns, show.words, "de")))
@@ -62,6 +64,33 @@ def test_a_lab_trains_its_own_language(tmp_path):
         assert {(s, n) for s, b in beliefs.items() for n, p in b.shares.items() if p > 0.5} == {
             (turn.speaker, turn.speaker) for turn in show.turns if turn.speaker in said
         }
+
+
+def test_a_lab_s_model_takes_its_language_s_patterns_by_default(tmp_path):
+    pytest.importorskip("lightgbm")
+    data = list(german_episodes(tmp_path, 24, seed=0))
+    train_context(data, readings=2, synthetic=12, trees=60, out=tmp_path / "model")
+    model = ContextModel.load(tmp_path / "model")
+    assert "listed" not in model.features
+
+    show = next(german_episodes(tmp_path, 1, seed=1)).reference
+    evidence = ContextSource(model=tmp_path / "model").evidence(Case(show.turns, show.words, "de"))
+    anchor = show.turns[0].speaker
+    assert next(iter(Fusion().beliefs(evidence)[anchor].shares)) == anchor
+
+
+def test_a_role_keeps_its_job_and_its_gender(tmp_path):
+    (tmp_path / "en.yaml").write_text(
+        "language: en\nrules:\n  job: [judge, mayor, nurse]\n"
+        "  show: ['@a {b.first} {b.job} {b:he/she} {b.job} {view} {fact}']"
+    )
+    patterns, kinds = Patterns(tmp_path / "en.yaml"), {"view": ["we"]}
+    shows = [patterns.show(["Mary Ek", "John Li"], ["it"], Random(n), kinds) for n in range(40)]
+    assert {show[0][1] for show in shows} == {
+        f"{name} {job} {pronoun} {job} we it"
+        for name, pronoun in (("Mary", "she"), ("John", "he"))
+        for job in ("judge", "mayor", "nurse")
+    }
 
 
 def test_too_few_transcripts_are_refused(tmp_path):
@@ -87,7 +116,7 @@ def test_the_linear_model_recovers_known_rates_and_holds_shows_out():
     targets = (rng.random(9000) < rates[kind]).astype(np.float32)[:, None]
     leak = shows * 2 + targets[:, 0].astype(int)  # tells the answer, within one show only
     model, held_out = fit_linear(
-        hashed([(kind,), (leak,)]), targets, np.ones(9000, np.float32), shows,
+        hashed([(kind,), (leak,)]), targets, np.ones(9000, np.float32), shows, shows % 3,
         pace=Pace(0.5, 1.0), least_shows=2, seed=0,
     )  # fmt: skip
     np.testing.assert_allclose(sigmoid(held_out[:, 0]), rates[kind], atol=0.04)
@@ -115,7 +144,7 @@ def test_degrading_gives_every_fault_and_keeps_the_truth():
         assert {result.people[label] for label, _ in result.script} <= {"Ann Whitlock", "Bo Ek"}
 
 
-@pytest.mark.parametrize("language", ["en", "fr"])
+@pytest.mark.parametrize("language", LANGUAGES)
 def test_the_shipped_patterns_expand_fully(language):
     patterns, random = Patterns(FOLDER / language / "patterns.yaml"), Random(0)
     for _ in range(300):

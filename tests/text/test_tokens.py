@@ -1,7 +1,7 @@
 import pytest
 
 from bnspkid.core.names import Person
-from bnspkid.text.name_list import NameList
+from bnspkid.text.spelling import Spellings
 from bnspkid.text.tokens import name_tokens, tokenize
 
 
@@ -36,7 +36,7 @@ def test_a_name_has_the_keys_that_it_has_in_speech(name):
 
 
 def found(people, text):
-    return [(m.start, m.stop, m.name) for m in NameList(people).find(tokenize(text.split()))]
+    return [(m.start, m.stop, m.name) for m in Spellings(people).find(tokenize(text.split()))]
 
 
 def test_the_longest_listed_name_wins():

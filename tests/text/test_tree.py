@@ -13,9 +13,9 @@ from bnspkid.experiments.corpora.episode import Episode
 from bnspkid.experiments.training.tree import train_tree
 from bnspkid.experiments.training.tree_growth import Example, Growth, grow_tree
 from bnspkid.text.first_names import first_names
-from bnspkid.text.name_list import NameList
 from bnspkid.text.occurrences import ROLES, Occurrence, occurrences
 from bnspkid.text.semantic_tree import GAP, fits
+from bnspkid.text.spelling import Spellings
 from bnspkid.text.tokens import tokenize
 from bnspkid.text.tree import TreeSource
 
@@ -99,7 +99,7 @@ def test_bad_options_are_refused(tmp_path):
 
 def found_in(shown):
     tokens = tokenize(word.text for word in shown.words)
-    return list(occurrences(shown.words, shown.turns, tokens, NameList(PEOPLE).find(tokens)))
+    return list(occurrences(shown.words, shown.turns, tokens, Spellings(PEOPLE).find(tokens)))
 
 
 def test_an_occurrence_sees_its_own_turn_with_other_names_masked():

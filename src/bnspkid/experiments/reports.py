@@ -19,7 +19,7 @@ from bnspkid.experiments.experiment import Experiment
 from bnspkid.experiments.sweeps import variant_name
 from bnspkid.experiments.tables import Estimate, Picture, Table
 from bnspkid.pipeline.comparison import Scores
-from bnspkid.text.name_list import NameList
+from bnspkid.text.spelling import Spellings
 from bnspkid.text.tokens import tokenize
 
 T = TypeVar("T", bound=Tally)
@@ -32,7 +32,7 @@ def describe_corpus(
     paper: Mapping[str, tuple[float, int, int]] | None = None,
 ) -> Iterator[Table]:
     """Count each set's hours, turns and spoken full names (ESTER's Table 2)."""
-    listed, rows = NameList(experiment.people or ()), []
+    listed, rows = Spellings(experiment.people or ()), []
     for name in sets:
         episodes = experiment.plan.sets[name].episodes
         spans = [e.scored or e.reference.turns for e in episodes]

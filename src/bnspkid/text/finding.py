@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from bnspkid.core.names import name_key
 from bnspkid.core.timeline import Word
-from bnspkid.text.context.mentions import Form, Roster
+from bnspkid.text.context.lexicon import FOREIGN
+from bnspkid.text.context.mentions import Form
 from bnspkid.text.context.model import shipped_model
 from bnspkid.text.context.talk import Talk
 from bnspkid.text.language import guess_language
+from bnspkid.text.spelling import Spellings
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,12 +22,11 @@ class Named:
 
 
 def full_names(words: Sequence[str], language: str | None) -> list[Named]:
-    """Return whatever may be a full name, in order. A language with no model is read as English."""
+    """Return whatever may be a full name, in order. In a language with no model, capitals tell."""
     talk, model = Talk.of(words, [""] * len(words)), shipped_model()
     if not talk.labels:
         return []
-    known = language if language in model.lexicons else "en"
-    _, mentions = model.mentions(talk, known, Roster((), closed=False))
+    _, mentions = model.mentions(talk, language or FOREIGN, Spellings(()))
     at = talk.tokens.words
     return [
         Named(at[mention.start], at[mention.stop - 1] + 1, mention.name, mention.namehood)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bnspkid.core.timeline import Turn, Word
-from bnspkid.text.name_list import Match
+from bnspkid.text.spelling import Match
 from bnspkid.text.tokens import Tokens
 
 ROLES = ("previous", "current", "next", "other")

@@ -1,17 +1,22 @@
 """Match a name as it was heard or read to the spellings that can be trusted."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 from rapidfuzz import fuzz, process
 
 from bnspkid.core.names import Person
+from bnspkid.core.people import Directory
+from bnspkid.text import languages
 from bnspkid.text.first_names import first_names
-from bnspkid.text.languages import other_forms
-from bnspkid.text.name_list import NameList
+from bnspkid.text.languages import PARTICLES, other_forms
 from bnspkid.text.sounds import sound_distance
-from bnspkid.text.tokens import name_tokens
+from bnspkid.text.tokens import Tokens, name_tokens
+
+Keys = tuple[str, ...]
 
 SAME_PERSON = 0.15  # the greatest `name_distance` between two spellings of one name
 SUFFIXES = frozenset({"jr", "junior", "sr", "senior", "ii", "iii"})
@@ -42,6 +47,9 @@ def name_distance(first: str, second: str, language: str | None = None) -> float
         return 1.0
     if _lacks_middle(first, second) or _lacks_middle(second, first):
         return _OTHER_FORM
+    short, long = sorted((ours, theirs), key=len)
+    if language and languages.language(language).two_surnames and _lacks_surname(short, long):
+        return _OTHER_FORM
     if len(ours) == len(theirs) > 1 and ours[0] != theirs[0]:
         if theirs[0] in other_forms(ours[0]):
             return _OTHER_FORM + _differing_sounds(ours[1:], theirs[1:], language)
@@ -50,18 +58,87 @@ def name_distance(first: str, second: str, language: str | None = None) -> float
     return _differing_sounds(ours, theirs, language)
 
 
+@dataclass(frozen=True, slots=True)
+class Match:
+    start: int  # token indices; `tokens.words` maps them to words
+    stop: int
+    name: str  # as the directory writes it, even if an alias was said
+
+
 class Spellings:
-    """Trusted names, to be found from a near spelling.
+    """Searches a directory, or any names, by what is heard. A search costs little at any size.
 
     >>> trusted = Spellings(["Simon Tivolle", "Anna Meyer", "Anna Mayer"])
     >>> trusted.best("simon tival"), trusted.best("Anna Mayer"), trusted.best("Anna Moyer")
     ('Simon Tivolle', 'Anna Mayer', None)
     """
 
-    def __init__(self, people: Iterable[str | Person]) -> None:
-        self.exact = NameList(Person(p) if isinstance(p, str) else p for p in people)
-        self._forms = list(self.exact.forms)
+    def __init__(self, people: Directory | Iterable[str | Person]) -> None:
+        if not isinstance(people, Directory):
+            people = Directory(tuple(Person(p) if isinstance(p, str) else p for p in people))
+        self.directory = people
+        self.forms: dict[Keys, str] = {}  # the tokens of each name and alias, to the name
+        for person in people.people:
+            self.forms.setdefault(name_tokens(person.name), person.name)
+        for person in people.people:
+            for alias in (alias for alias in person.aliases if people.find(alias) == person):
+                self.forms.setdefault(name_tokens(alias), person.name)
+        self.forms.pop((), None)
+        self._forms = list(self.forms)
         self._letters = [_letters(form) for form in self._forms]
+
+    @cached_property
+    def longest(self) -> dict[str, int]:
+        """The number of tokens in the longest name that starts with each key."""
+        return {form[0]: len(form) for form in sorted(self._forms, key=len)}
+
+    @cached_property
+    def last_keys(self) -> frozenset[str]:
+        return frozenset(form[-1] for form in self._forms)
+
+    def find(self, tokens: Tokens) -> list[Match]:
+        """Return the longest exact matches from left to right. None runs across punctuation.
+
+        >>> from bnspkid.text.tokens import tokenize
+        >>> people = Spellings([Person("Jean-Luc Noël"), Person("Robert Li", ("Bob Li",))])
+        >>> [match.name for match in people.find(tokenize("jean luc noel, BOB LI's".split()))]
+        ['Jean-Luc Noël', 'Robert Li']
+        """
+        matches: list[Match] = []
+        longest = self.longest
+        for start, key in enumerate(tokens.keys):
+            if key not in longest or (matches and start < matches[-1].stop):
+                continue
+            for stop in range(min(start + longest[key], len(tokens)), start, -1):
+                name = self.forms.get(tokens.keys[start:stop])
+                if name is not None and _unbroken(tokens, start, stop):
+                    matches.append(Match(start, stop, name))
+                    break
+        return matches
+
+    def bearers(self, part: Keys) -> set[str]:
+        """Return who is listed or hinted with this first name or surname; two stand for many."""
+        if len(part) == 1 and part in self._holding.get(part[0], ()):
+            owner = self.forms[part]
+            if name_tokens(owner) != part:  # a one-word alias settles who is meant
+                return {owner}
+        names = set()
+        for key in (part[0], *other_forms(part[0])):
+            for form in self._holding.get(key, ()):
+                if part in name_parts(form):
+                    names.add(self.forms[form])
+                if len(names) > 1:
+                    return names
+        return names
+
+    @cached_property
+    def _holding(self) -> dict[str, list[Keys]]:
+        holding = defaultdict(list)
+        for form, name in self.forms.items():
+            if self.directory.closed or self.directory.is_hinted(name):
+                for key in form:
+                    holding[key].append(form)
+        return holding
 
     def best(self, heard: str, language: str | None = None) -> str | None:
         """Return the trusted name that was meant, or None if none is near or two are."""
@@ -85,17 +162,33 @@ class Spellings:
     def _choose(
         self, heard: str, shortlist: list[int], language: str | None, within: float
     ) -> tuple[str, float] | None:
-        if (name := self.exact.forms.get(name_tokens(heard))) is not None:
+        if (name := self.forms.get(name_tokens(heard))) is not None:
             return name, 0.0
         distances: dict[str, float] = {}
         for form in (self._forms[at] for at in shortlist):
-            name = self.exact.forms[form]
+            name = self.forms[form]
             written = name if name_tokens(name) == form else " ".join(form)
             distances[name] = min(name_distance(heard, written, language), distances.get(name, 1))
         (least, name), (second, _), *_ = sorted(
             [(distance, name) for name, distance in distances.items()] + [(2.0, "")] * 2
         )
         return (name, least) if least <= within and second - least >= _CLEAR_LEAD else None
+
+
+@lru_cache(maxsize=1 << 14)
+def name_parts(keys: Keys) -> dict[Keys, bool]:
+    """Return the ways to call somebody by less than their full name; True for a first name."""
+    if keys and keys[-1] in SUFFIXES:
+        keys = keys[:-1]
+    if len(keys) < 2:
+        return {keys: True}
+    parts = {keys[at:]: False for at in range(1, len(keys)) if len(keys[at]) > 1}
+    if len(keys) > 2 and len(keys[-2]) > 2 and keys[-2] not in PARTICLES:
+        parts[keys[-2:-1]] = False  # the first of two surnames
+    for at in range(1, len(keys)):
+        if len(keys[at - 1]) > 1 and (at == 1 or keys[at - 1] not in PARTICLES):
+            parts[keys[:at]] = True
+    return parts | {(other,): True for other in other_forms(keys[0])}
 
 
 def letter_likeness(rows: Sequence[str], columns: Sequence[str]) -> np.ndarray:
@@ -119,6 +212,20 @@ def _differing_sounds(ours: Sequence[str], theirs: Sequence[str], language: str 
         return whole
     pairs = zip(ours, theirs, strict=True)  # with a slip in each word, the worse one counts too
     return (whole + max(sound_distance(a, b, language) for a, b in pairs)) / 2
+
+
+def _unbroken(tokens: Tokens, start: int, stop: int) -> bool:
+    """Allow hyphens, an initial's full stop and the comma before "Jr"."""
+    return all(
+        tokens.marks[at] in ("", "-") or len(tokens.keys[at]) == 1 or tokens.keys[at + 1] == "jr"
+        for at in range(start, stop - 1)
+    )
+
+
+def _lacks_surname(short: Keys, long: Keys) -> bool:
+    """Tell whether one name is the other without its second surname or a given name."""
+    rest = iter(long)
+    return 1 < len(short) < len(long) and short[0] in long[:2] and all(k in rest for k in short)
 
 
 def _lacks_middle(short: str, long: str) -> bool:

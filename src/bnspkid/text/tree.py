@@ -6,18 +6,17 @@ from functools import cached_property
 from pathlib import Path
 
 from bnspkid.core.errors import InputError
-from bnspkid.core.names import Person
 from bnspkid.core.result import Evidence
 from bnspkid.core.stages import Case
 from bnspkid.storage.models import SHIPPED, load_model
-from bnspkid.text.context.mentions import Form, Mention, Roster
-from bnspkid.text.context.model import ContextModel
+from bnspkid.text.context.mentions import Form, Mention
+from bnspkid.text.context.model import shipped_model
 from bnspkid.text.context.talk import Talk
 from bnspkid.text.first_names import first_names
 from bnspkid.text.language import guess_language, language_code
-from bnspkid.text.name_list import Match, NameList
 from bnspkid.text.occurrences import is_punctuated, occurrences
 from bnspkid.text.semantic_tree import LEGEND, Node
+from bnspkid.text.spelling import Match, Spellings
 from bnspkid.text.tokens import Tokens, name_tokens, tokenize
 
 KIND = "semantic-trees"
@@ -83,13 +82,11 @@ class TreeSource:
 
 def _full_names(case: Case, tokens: Tokens, language: str) -> list[Match]:
     """Find the listed names. With no list, find the known ones and any others that are said."""
-    if case.people is not None:
-        return NameList(case.people).find(tokens)
-    model = ContextModel.load(SHIPPED / "context.safetensors")
-    if language not in model.lexicons or not len(tokens):
-        return NameList(map(Person, case.known)).find(tokens)
+    spellings = Spellings(case.directory)
+    if case.directory.closed or not len(tokens) or language not in shipped_model().lexicons:
+        return spellings.find(tokens)
     talk = Talk.of([word.text for word in case.words], [word.speaker or "" for word in case.words])
-    _, mentions = model.mentions(talk, language, Roster(map(Person, case.known), closed=False))
+    _, mentions = shipped_model().mentions(talk, language, spellings)
     return [
         Match(mention.start, mention.stop, mention.name)
         for mention in mentions

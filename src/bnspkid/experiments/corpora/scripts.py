@@ -21,7 +21,7 @@ def read_scripts(*, files: list[Path]) -> list[Episode]:
     for path in files:
         try:
             with gzip.open(path, "rt", encoding="utf-8") as file:
-                episodes += [Episode(_timed(json.loads(line))) for line in file if line.strip()]
+                episodes += [Episode(_timed(json.loads(row), path)) for row in file if row.strip()]
         except (OSError, EOFError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise InputError(
                 f"{path}: must be gzipped JSON lines with id, language and turns ({error!r})"
@@ -29,7 +29,7 @@ def read_scripts(*, files: list[Path]) -> list[Episode]:
     return episodes
 
 
-def _timed(document: dict[str, Any]) -> Result:
+def _timed(document: dict[str, Any], path: Path) -> Result:
     turns: list[Turn] = []
     words: list[Word] = []
     for turn in document["turns"]:
@@ -40,4 +40,5 @@ def _timed(document: dict[str, Any]) -> Result:
         ]
         if len(words) > first:
             turns.append(Turn(words[first].start, words[-1].end, speaker))
-    return Result(document["id"], tuple(turns), tuple(words), language=document["language"])
+    language, origin = document["language"], {"source": path.name}
+    return Result(document["id"], tuple(turns), tuple(words), language=language, provenance=origin)

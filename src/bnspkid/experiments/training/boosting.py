@@ -6,12 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnspkid.core.errors import import_extra
+from bnspkid.core.runtime import runtime
 from bnspkid.text.context.forest import Forest
 
 _SETTINGS = {
     "objective": "cross_entropy",
     "learning_rate": 0.08,
-    "num_leaves": 16,
+    "num_leaves": 32,
+    "extra_trees": True,
     "min_data_in_leaf": 20,
     "min_sum_hessian_in_leaf": 2.0,
     "lambda_l2": 20.0,
@@ -20,7 +22,6 @@ _SETTINGS = {
     "use_missing": False,
     "deterministic": True,
     "force_col_wise": True,
-    "num_threads": 1,  # its threads spin, and crawl on a busy machine
     "verbosity": -1,
 }
 
@@ -28,7 +29,8 @@ _SETTINGS = {
 def boost(rows: NDArray, targets: NDArray, weights: NDArray, *, trees: int, seed: int) -> Any:
     """Return a LightGBM booster of the log odds of the targets."""
     lightgbm = import_extra("lightgbm", extra="train")
-    settings = _SETTINGS | {"seed": seed}
+    threads = max(runtime().threads // 2, 1)  # they spin, and crawl if every core is taken
+    settings = _SETTINGS | {"seed": seed, "num_threads": threads}
     return lightgbm.train(settings, lightgbm.Dataset(rows, targets, weight=weights), trees)
 
 

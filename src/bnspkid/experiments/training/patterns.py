@@ -6,12 +6,16 @@ expansion of the rule `show`, in which:
 - `<rule>` is one of that rule's alternatives, and `[a|b|]` is one of these;
 - `@role` starts a turn, and `@new` recasts every role but `anchor` and `cohost`;
 - `{role}`, `{role.first}` and `{role.last}` are the name of whoever has the role;
-- `{someone}` is a person who never speaks, and `{talk}` an ordinary sentence with no name.
+- `{role.rule}` is an alternative of a rule that stays with them, such as their job;
+- `{role:his/her}` is whichever suits their first name;
+- `{someone}` is a person who never speaks;
+- `{talk}` is an ordinary sentence with no name, `{view}` one in the first person, and `{fact}`
+  one that is not.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from random import Random
 
@@ -19,10 +23,11 @@ import yaml
 
 from bnspkid.core.errors import InputError
 from bnspkid.experiments.training.text_degradations import Script
+from bnspkid.text.first_names import first_names
 
 _RULE = re.compile(r"<(\w+)>")
 _CHOICE = re.compile(r"\[([^\[\]]*)\]")
-_SLOT = re.compile(r"\{(\w+)(?:\.(first|last))?\}")
+_SLOT = re.compile(r"\{(\w+)(?:\.(\w+)|:([^/}]*)/([^}]*))?\}")
 _TURN = re.compile(r"@(\w+)")
 _SENTENCE_START = re.compile(r"(^|[.?!] )(\w)")
 _REGULARS = ("anchor", "cohost")
@@ -39,20 +44,36 @@ class Patterns:
         except (OSError, yaml.YAMLError, KeyError, TypeError, ValueError) as error:
             raise InputError(f"{path}: not a YAML file with `language` and `rules`") from error
 
-    def show(self, names: Sequence[str], sentences: Sequence[str], random: Random) -> Script:
-        """Draw a show. Its people get a first name and a surname from two of `names`."""
+    def show(
+        self,
+        names: Sequence[str],
+        sentences: Sequence[str],
+        random: Random,
+        kinds: Mapping[str, Sequence[str]] | None = None,
+    ) -> Script:
+        """Draw a show. Its people get a first name and a surname from two of `names`.
+
+        `kinds` may hold the sentences for `view` and `fact`, which are otherwise any.
+        """
 
         def person() -> str:
             return f"{random.choice(names).split()[0]} {random.choice(names).split(maxsplit=1)[1]}"
 
         def fill(slot: re.Match[str]) -> str:
-            role, part = slot.groups()
-            if role == "talk":
-                return random.choice(sentences)
+            role, part, his, hers = slot.groups()
+            if role in ("talk", "view", "fact"):
+                return random.choice((kinds or {}).get(role) or sentences)
             name = person() if role == "someone" else cast[role]
-            return name.split(maxsplit=1)[part == "last"] if part else name
+            if his is not None:
+                return hers if first_names().gender(name, self.language) == "female" else his
+            if part in ("first", "last"):
+                return name.split(maxsplit=1)[part == "last"]
+            if part:
+                return traits.setdefault((name, part), random.choice(self._alternatives(part)))
+            return name
 
         cast: defaultdict[str, str] = defaultdict(person)
+        traits: dict[tuple[str, str], str] = {}
         script = []
         for role, text in self._turns(random):
             if role == "new":

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from bnspkid.experiments.training.forking import forked_map
 from bnspkid.text.context.linear import BITS, Linear, sigmoid
 
 FOLDS = 3
@@ -27,34 +28,34 @@ def fit_linear(
     targets: NDArray,
     weights: NDArray,
     shows: NDArray,
+    folds: NDArray,
     *,
     pace: Pace,
     least_shows: int,
     seed: int,
 ) -> tuple[Linear, NDArray]:
-    """Return the model, and each row's logits from a model that saw none of its show.
+    """Return the model, and each row's logits from a model that saw none of its fold.
 
-    Shapes: features (rows, n), targets (rows, outputs), weights and shows (rows,), with a show's
+    Shapes: features (rows, n), targets (rows, outputs), the others (rows,), with a show's
     rows together. A feature that is in fewer than `least_shows` shows gets no weight.
     """
     kept = _widespread(features, shows, least_shows)
     numbers = np.full(1 << BITS, len(kept), np.int32)
     numbers[kept] = np.arange(len(kept))
     columns = numbers[features]
-    random = np.random.default_rng(seed)
 
-    def fit(rows: NDArray) -> tuple[NDArray, NDArray]:
-        return _adagrad(columns, targets, weights, random.permutation(rows), len(kept) + 1, pace)
+    def fit(fold: int) -> tuple[NDArray, NDArray]:
+        rows = np.random.default_rng([seed, fold]).permutation(np.flatnonzero(folds != fold))
+        return _adagrad(columns, targets, weights, rows, len(kept) + 1, pace)
 
+    *partial, (matrix, bias) = forked_map(fit, range(FOLDS + 1))  # no row is in the last fold
     held_out = np.zeros(targets.shape, np.float32)
-    for fold in range(FOLDS):
-        unseen = shows % FOLDS == fold
-        matrix, bias = fit(np.flatnonzero(~unseen))
-        held_out[unseen] = _one_hot(columns[unseen], len(matrix)) @ matrix + bias
-    matrix, bias = fit(np.arange(len(shows)))
+    for fold, (own, own_bias) in enumerate(partial):
+        held_out[folds == fold] = _one_hot(columns[folds == fold], len(own)) @ own + own_bias
     sizes = np.abs(matrix[:-1]).max(axis=1)
     telling = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_FEATURES])
-    return Linear(kept[telling].astype(np.uint32), matrix[telling], bias), held_out
+    width = np.array(features.shape[1])
+    return Linear(kept[telling].astype(np.uint32), matrix[telling], bias, width), held_out
 
 
 def _widespread(features: NDArray, shows: NDArray, least: int) -> NDArray:

@@ -18,6 +18,9 @@ _SLIPS = [
         "t> n>nd au>o ai>e é>er et>é an>en on>an w>v",
     )
 ]
+_LOWER_WORD = re.compile(r"\b[a-zà-ÿ]{2,}")
+_SHORT_WORD = re.compile(r"(?<!\S)(?:I'm|[a-z]{1,3})(?= )")
+_PAUSE = re.compile(r"(?<=[a-zé]{3})[,.](?= )")
 _SHORT_TURN = 4  # words
 
 
@@ -26,6 +29,7 @@ class Degraded:
     script: Script  # labelled by cluster
     people: dict[str, str]  # who each cluster mostly is
     spellings: list[str]  # every way that the speakers' names may now be written
+    misheard: bool  # some of those ways are wrong
 
 
 def degrade(script: Script, random: Random) -> Degraded:
@@ -33,6 +37,8 @@ def degrade(script: Script, random: Random) -> Degraded:
     names = sorted({speaker for speaker, _ in script})
     wrong = wrong_spellings(names, random) if random.random() < 0.3 else {}
     script = respell(script, wrong, random)
+    if wrong:
+        script = [(speaker, blurred(text, random)) for speaker, text in script]
     if random.random() < 0.25:
         script = lose_short_turns(script, random)
     if random.random() < 0.25:
@@ -49,9 +55,11 @@ def degrade(script: Script, random: Random) -> Degraded:
         script = [(speaker, text.lower()) for speaker, text in script]
     if 0.03 < style < 0.37:
         dropped = random.choice(["", "-", "-'’"])
-        script = [(speaker, unpunctuated(text, dropped)) for speaker, text in script]
+        commas = random.choice([0, 0, 0.4])
+        script = [(who, unpunctuated_but(text, commas, dropped, random)) for who, text in script]
     spellings = (product(*(wrong.get(word, [word]) for word in name.split())) for name in names)
-    return Degraded(script, people, [" ".join(words) for ways in spellings for words in ways])
+    written = [" ".join(words) for ways in spellings for words in ways]
+    return Degraded(script, people, written, bool(wrong))
 
 
 def unpunctuated(text: str, also: str = "") -> str:
@@ -66,13 +74,24 @@ def unpunctuated(text: str, also: str = "") -> str:
     return text
 
 
+def unpunctuated_but(text: str, commas: float, also: str, random: Random) -> str:
+    """Remove all punctuation but this share of the commas, as a hurried typist does."""
+    clauses = (unpunctuated(clause, also) for clause in text.split(", "))
+    return "".join(clause + (", " if random.random() < commas else " ") for clause in clauses)
+
+
+def garbled(script: Script) -> Script:
+    """Write the words in lower case backwards, to stand for a language that no model knows."""
+    return [(who, _LOWER_WORD.sub(lambda word: word[0][::-1], text)) for who, text in script]
+
+
 def wrong_spellings(names: Iterable[str], random: Random) -> dict[str, list[str]]:
     """Give some of the words of these names, surnames mostly, two more spellings."""
     return {
         word: [word, misspelt(word, random), misspelt(word, random)]
         for name in names
         for place, word in enumerate(name.split())
-        if len(word) > 3 and random.random() < (0.5 if place else 0.12)
+        if len(word) > 3 and random.random() < (0.5 if place else 0.2)
     }
 
 
@@ -94,6 +113,15 @@ def misspelt(word: str, random: Random) -> str:
         cut = random.randrange(3, len(word) - 2)
         word = f"{word[:cut]} {word[cut:]}"
     return random.choices([word.title(), word.capitalize(), word], [16, 2, 1])[0]
+
+
+def blurred(text: str, random: Random) -> str:
+    """Lose or swap some commas and full stops, and mishear a few short words as others."""
+    short = _SHORT_WORD.findall(text)
+    text = _SHORT_WORD.sub(lambda m: random.choice(short) if random.random() < 0.04 else m[0], text)
+    return _PAUSE.sub(
+        lambda m: random.choice(["", "", ",", "."]) if random.random() < 0.25 else m[0], text
+    )
 
 
 def lose_short_turns(script: Script, random: Random) -> Script:

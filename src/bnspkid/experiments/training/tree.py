@@ -22,8 +22,8 @@ from bnspkid.formats.segments import spread
 from bnspkid.storage.models import save_model
 from bnspkid.text.alignment import lay_words
 from bnspkid.text.language import guess_language, language_code
-from bnspkid.text.name_list import NameList
 from bnspkid.text.occurrences import Occurrence, occurrences
+from bnspkid.text.spelling import Spellings
 from bnspkid.text.tokens import name_tokens, tokenize
 from bnspkid.text.tree import BARE, KIND, PUNCTUATED
 
@@ -86,7 +86,7 @@ def full_names(data: Iterable[Episode]) -> list[str]:
 
 def labelled_shows(data: Sequence[Episode], names: Iterable[str]) -> dict[str, list[Show]]:
     """Return by language the examples of each show that has any."""
-    listed = NameList(map(Person, names))
+    listed = Spellings(map(Person, names))
     shows = defaultdict(list)
     for episode in track(data, "Finding names"):
         reference = episode.reference

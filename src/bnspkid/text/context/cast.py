@@ -8,15 +8,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnspkid.text import languages
-from bnspkid.text.context.mentions import Form, Keys, Mention, Roster, name_parts
+from bnspkid.text.context.mentions import Form, Mention
 from bnspkid.text.context.talk import NOBODY, Talk
 from bnspkid.text.first_names import first_names
 from bnspkid.text.languages import other_forms
-from bnspkid.text.spelling import SAME_PERSON, SUFFIXES, letter_likeness, name_distance
+from bnspkid.text.sounds import sound_distance
+from bnspkid.text.spelling import (
+    SAME_PERSON,
+    SUFFIXES,
+    Keys,
+    Spellings,
+    letter_likeness,
+    name_distance,
+    name_parts,
+)
 from bnspkid.text.tokens import name_tokens
 
 _OWN_WORD = 2.0  # votes for the way that people give their own name
+_WHOLE = 3.0  # votes for each word, where two given names can pass for a full name
 _SURE_CUE = 0.7
+_FAIR_CUE = 0.25
+_MISHEARD = 0.36  # how far one word of a name may stray when the other word is right
 _ONE_BREATH = 6  # tokens; two spellings this close together are two people
 
 
@@ -33,20 +45,21 @@ class Candidate:
 
 
 def gather(
-    talk: Talk, mentions: Sequence[Mention], cues: NDArray, roster: Roster, language: str
+    talk: Talk, mentions: Sequence[Mention], cues: NDArray, spellings: Spellings, language: str
 ) -> list[Candidate]:
     """Merge the spellings of each full name, then tie first names and surnames to them.
 
     `cues` holds the probability of each role for each mention.
     """
-    cast = _named_in_full(talk, mentions, cues, roster, language)
-    bearers = defaultdict(list)
+    cast = _named_in_full(talk, mentions, cues, spellings.directory.closed, language)
+    bearers: defaultdict[str | Keys, list[Candidate]] = defaultdict(list)
     for candidate in cast:
+        bearers |= {mentions[at].name: [candidate] for at in candidate.mentions}
         names = {candidate.name, *(mentions[at].heard for at in candidate.mentions)}
         for part in {part for name in names for part in name_parts(name_tokens(name))}:
             bearers[part].append(candidate)
     for part in dict.fromkeys(mention.part for mention in mentions if mention.part):
-        listed = _listed_bearer(part, roster, cast)
+        listed = _listed_bearer(part, spellings, cast)
         if listed and listed not in bearers[part]:
             bearers[part].append(listed)
         if not bearers[part]:
@@ -55,7 +68,8 @@ def gather(
     titles = languages.language(language).titles
     for at, mention in enumerate(mentions):
         title = titles.get(talk.tokens.keys[mention.start - 1]) if mention.start else None
-        options = bearers[mention.part] if mention.part else []
+        said = () if mention.form == Form.FULL else mention.said
+        options = list(dict.fromkeys(candidate for own in said for candidate in bearers[own]))
         for candidate in [c for c in options if not _clashes(title, c.name, language)] or options:
             candidate.mentions.append(at)
     for candidate in cast:
@@ -63,9 +77,9 @@ def gather(
     return [candidate for candidate in cast if candidate.mentions]
 
 
-def _listed_bearer(part: Keys, roster: Roster, cast: list[Candidate]) -> Candidate | None:
+def _listed_bearer(part: Keys, spellings: Spellings, cast: list[Candidate]) -> Candidate | None:
     """Return the only listed person with this first name or surname, added to the cast if new."""
-    names = roster.bearers(part)
+    names = spellings.bearers(part)
     if len(names) != 1:
         return None
     for candidate in cast:
@@ -80,10 +94,10 @@ def _clashes(gender: str | None, name: str, language: str) -> bool:
 
 
 def _named_in_full(
-    talk: Talk, mentions: Sequence[Mention], cues: NDArray, roster: Roster, language: str
+    talk: Talk, mentions: Sequence[Mention], cues: NDArray, closed: bool, language: str
 ) -> list[Candidate]:
     """Let each spelling join a better attested one that sounds alike, or start a candidate."""
-    spellings = _ranked_spellings(talk, mentions, cues)
+    spellings = _ranked_spellings(talk, mentions, cues, languages.language(language).two_surnames)
     letters = ["".join(name_tokens(mentions[places[0]].name)) for places in spellings]
     likeness = letter_likeness(letters, letters)
     cast: dict[int, Candidate] = {}  # by the rank of their best spelling
@@ -95,6 +109,11 @@ def _named_in_full(
         else:
             options = [(_distance(first.name, cast[o].name, language), o) for o in like]
         distance, other = min(options, default=(1.0, rank))
+        if distance > SAME_PERSON and not first.trusted:
+            for rival in like:
+                hearings = places, spellings[rival]
+                if _one_person_misheard(talk, mentions, cues, *hearings, language):
+                    distance, other = SAME_PERSON, rival
         if distance <= SAME_PERSON and not _two_people(
             talk, mentions, cues, places, spellings[other]
         ):
@@ -103,7 +122,7 @@ def _named_in_full(
             cast[rank] = Candidate(first.name, True, True, list(places), slip=first.slip)
         else:
             name = Counter(mentions[at].heard for at in places).most_common(1)[0][0]
-            cast[rank] = Candidate(name, not roster.closed, False, list(places))
+            cast[rank] = Candidate(name, not closed, False, list(places))
     return list(cast.values())
 
 
@@ -115,34 +134,68 @@ def _distance(first: str, second: str, language: str) -> float:
     return name_distance(first, second, language)
 
 
-def _ranked_spellings(talk: Talk, mentions: Sequence[Mention], cues: NDArray) -> list[list[int]]:
+def _ranked_spellings(
+    talk: Talk, mentions: Sequence[Mention], cues: NDArray, two_surnames: bool
+) -> list[list[int]]:
     """Return the mentions of each spelling of a full name, the best attested spelling first."""
     places = defaultdict(list)
     for at, mention in enumerate(mentions):
         if mention.form == Form.FULL:
             places[name_tokens(mention.heard)].append(at)
-    alone = Counter(talk.tokens.keys[m.start] for m in mentions if m.form != Form.FULL)
+    alone = Counter(talk.tokens.keys[m.start] for m in mentions if m.part)
 
     def attestation(keys: Keys) -> tuple[bool, float, float]:
         own = [mentions[at] for at in places[keys]]
         votes = sum(0.5 + mention.namehood for mention in own) + 0.5 * alone[keys[-1]]
         votes += _OWN_WORD * (cues[places[keys], 0].max() > 0.5)
         formal = any(len(other) < len(keys[0]) for other in other_forms(keys[0]))
+        votes += _WHOLE * len(keys) * two_surnames
         return own[0].trusted, -own[0].slip, votes * (2 if formal else 1) + 0.2 * len(keys)
 
     return [places[keys] for keys in sorted(places, key=attestation, reverse=True)]
+
+
+def _one_person_misheard(
+    talk: Talk,
+    mentions: Sequence[Mention],
+    cues: NDArray,
+    ours: list[int],
+    theirs: list[int],
+    language: str,
+) -> bool:
+    """Tell whether two names, such as Kirsten and Christine Vale, are two hearings of one.
+
+    They must sound somewhat alike. Then it is enough that they point to the same speaker or, in
+    recognised words, that only a first name of the same gender differs.
+    """
+    first, second = (name_tokens(mentions[places[0]].name) for places in (ours, theirs))
+    if (first[-1] in SUFFIXES) != (second[-1] in SUFFIXES):
+        return False
+    given = sound_distance(first[0], second[0], language)
+    family = sound_distance("".join(first[1:]), "".join(second[1:]), language)
+    if min(given, family) > SAME_PERSON or max(given, family) > _MISHEARD:
+        return False
+    pointed = [_pointed(talk, mentions, cues, places, _FAIR_CUE) for places in (ours, theirs)]
+    genders = {first_names().gender(keys[0], language) for keys in (first, second)}
+    unsure = talk.recognised and family <= SAME_PERSON / 3 and not genders >= {"female", "male"}
+    return unsure or bool(pointed[0] & pointed[1])
 
 
 def _two_people(
     talk: Talk, mentions: Sequence[Mention], cues: NDArray, ours: list[int], theirs: list[int]
 ) -> bool:
     """Tell whether two spellings are said in one breath, or surely point to different speakers."""
-    starts, pointed = [], []
-    for places in (ours, theirs):
-        starts.append(np.array([mentions[at].start for at in places]))
-        roles = talk.roles[talk.turn_at(starts[-1])]
-        pointed.append(set(roles[cues[places, :-1] > _SURE_CUE].tolist()) - {NOBODY})
+    pointed = [_pointed(talk, mentions, cues, places, _SURE_CUE) for places in (ours, theirs)]
     if all(pointed) and not pointed[0] & pointed[1]:
         return True
-    close = np.abs(starts[0][:, None] - starts[1]) <= _ONE_BREATH
-    return bool((close & (talk.turn_at(starts[0])[:, None] == talk.turn_at(starts[1]))).any())
+    first, second = (np.array([mentions[at].start for at in own]) for own in (ours, theirs))
+    close = np.abs(first[:, None] - second) <= _ONE_BREATH
+    return bool((close & (talk.turn_at(first)[:, None] == talk.turn_at(second))).any())
+
+
+def _pointed(
+    talk: Talk, mentions: Sequence[Mention], cues: NDArray, places: list[int], least: float
+) -> set[int]:
+    """Return the speakers whom any of these mentions names with more than this probability."""
+    roles = talk.roles[talk.turn_at(np.array([mentions[at].start for at in places]))]
+    return set(roles[cues[places, :-1] > least].tolist()) - {NOBODY}

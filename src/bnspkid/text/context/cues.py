@@ -5,10 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from bnspkid.text import languages
 from bnspkid.text.context.lexicon import Kind, Mark, Reading
 from bnspkid.text.context.linear import hashed
 from bnspkid.text.context.mentions import Form, Mention
 from bnspkid.text.context.talk import NOBODY, ROLES, Talk
+from bnspkid.text.first_names import first_names
+from bnspkid.text.spelling import name_parts
+from bnspkid.text.tokens import name_tokens
 
 OUTPUTS = (*ROLES, "present")  # the last: the person speaks somewhere in the show
 
@@ -17,14 +21,20 @@ _EDGE, _NAME = 100, 101  # in place of a word's hash; a name adds its form
 Templates = list[tuple[NDArray, ...]]
 
 
-def cue_features(talk: Talk, reading: Reading, mentions: Sequence[Mention]) -> NDArray:
-    """Return hashed features of shape (mentions, features). Names themselves are masked."""
+def cue_features(
+    talk: Talk, reading: Reading, mentions: Sequence[Mention], language: str
+) -> NDArray:
+    """Return hashed features of shape (mentions, features). Names themselves are masked.
+
+    A new template goes last: a model reads only as many columns as it was trained on.
+    """
     places = _Places(talk, reading, mentions)
     return hashed([
         *_words_around(places, reading),
         *_turn_edges(places, reading),
         *_sentences(places, reading),
         *_turn_taking(places, talk),
+        *_subjects(places, talk, reading, mentions, language),
     ])  # fmt: skip
 
 
@@ -43,7 +53,7 @@ class _Places:
         self.sort = reading.sorts[self.start]
         self.title = self._take_in_titles(reading)
         self.full = form == Form.FULL
-        self.form = form + len(Form) * (self.title != _EDGE)
+        self.form = form + 3 * (self.title != _EDGE)
         self.namehood = np.digitize([m.namehood for m in mentions], [0.05, 0.15, 0.4, 0.7])
         self.repeats = _repeats(mentions)
         self.before = np.where(self.start > self.begin, reading.marks[self.start - 1], _EDGE)
@@ -150,6 +160,87 @@ def _turn_taking(at: _Places, talk: Talk) -> Templates:
     ]  # fmt: skip
 
 
+def _subjects(
+    at: _Places, talk: Talk, reading: Reading, mentions: Sequence[Mention], language: str
+) -> Templates:
+    """Ask whether the person is the subject as the turn ends, and who the next voice speaks of."""
+    words, keys = languages.language(language), talk.tokens.keys
+    stops = (reading.marks == Mark.STOP) | (reading.marks == Mark.QUESTION)
+    starts = np.r_[0, np.flatnonzero(stops) + 1]
+    opening = np.maximum(starts[np.searchsorted(starts, at.start, side="right") - 1], at.begin)
+    closes = np.searchsorted(starts, at.end - 1, side="right") - np.searchsorted(
+        starts, at.stop - 1, side="right"
+    )
+
+    def count(kind: frozenset[str], first: NDArray, last: NDArray) -> NDArray:
+        so_far = np.r_[0, np.cumsum(np.fromiter(map(kind.__contains__, keys), bool, len(keys)))]
+        return (so_far[last.clip(0, len(keys))] - so_far[first.clip(0, len(keys))]).clip(0, 2)
+
+    people, gender = _people(mentions)
+    places = np.array([mention.start for mention in mentions])
+
+    def named(first: NDArray, last: NDArray) -> tuple[NDArray, NDArray]:
+        """Count the mentions in each range, up to 2: of the same person, and of others."""
+        own, offsets = np.sort(people * len(keys) + places), people * len(keys)
+        same = np.searchsorted(own, offsets + last) - np.searchsorted(own, offsets + first)
+        everybody = np.searchsorted(places, last) - np.searchsorted(places, first)
+        return same.clip(0, 2), (everybody - same).clip(0, 2)
+
+    def pronouns(first: NDArray, last: NDArray) -> NDArray:
+        """Return 0 for none, 1 if they suit the name, 2 if they don't and 3 if that is unknown."""
+        sign = np.sign(count(words.feminine, first, last) - count(words.masculine, first, last))
+        return np.where(sign == 0, 0, np.where(gender == 0, 3, 1 + (sign != gender)))
+
+    reply = np.minimum(at.end + 30, at.later)
+    again, others = named(at.stop, at.end)
+    rivals = named(np.maximum(opening, at.start - 12), at.start)[1]
+    echoed, recalled = named(at.end, at.later)[0], named(at.earlier, at.begin)[0]
+    job = count(words.jobs, np.maximum(at.start - 4, at.begin), places) > 0
+    job = job + 2 * (count(words.jobs, at.stop, np.minimum(at.stop + 5, at.end)) > 0)
+    personal = count(words.first_person, at.end, reply)
+    carried = pronouns(np.maximum(at.stop, at.end - 20), at.end)
+    new = np.isin(at.turn + 1, talk.debuts)
+    left, right = at.behind(at.start, at.begin, 1), at.ahead(at.stop, at.end, 4)
+    kinds = reading.kinds.take(at.stop, mode="clip")
+    form, full, near, until = at.form, at.full, at.near, at.until
+    subject, closes = (
+        _steps(at.start - opening).clip(max=5),
+        closes.clip(0, 4) + 5 * (not stops.any()),
+    )
+    last = (others == 0) & (until < 9)
+    return [
+        (form, subject, closes), (full, subject, closes, rivals, others), (until, others, again),
+        (last, full, job, at.repeats), (last, job, until), (last, subject, rivals, personal),
+        (form, near, echoed), (form, at.since < 4, recalled), (last, carried, closes),
+        (near, pronouns(at.end, reply)), (at.since < 4, pronouns(at.earlier, at.begin)),
+        (full, at.since < 6, count(words.first_person, at.earlier, at.begin), job),
+        (last, left), (last, right[:, 0]), (last, right), (last, kinds, subject, at.after),
+        (last, full, new, at.repeats, _steps(at.later - at.end) // 2),
+        (last, new, job, closes), (form, np.bincount(people)[people].clip(max=12), last),
+        (last, at.behind(at.end, at.stop, 10)), (last, full, at.ahead(at.end, at.later, 2)),
+    ]  # fmt: skip
+
+
+def _people(mentions: Sequence[Mention]) -> tuple[NDArray, NDArray]:
+    """Number the people, taking a part of a name for the last full name that has it.
+
+    Also return 1 for a woman's first name, -1 for a man's, and else 0.
+    """
+    full = [mention.name for mention in mentions if mention.form == Form.FULL]
+    owners = {part: name for name in reversed(full) for part in name_parts(name_tokens(name))}
+    people: dict[object, int] = {}
+    numbers, genders = [], []
+    for mention in mentions:
+        if mention.form == Form.FULL:
+            owners |= dict.fromkeys(name_parts(name_tokens(mention.name)), mention.name)
+        said = mention.said[0]
+        name = said if isinstance(said, str) else owners.get(said, "")
+        numbers.append(people.setdefault(name or said, len(people)))
+        gender = first_names().gender(name or (said[0] if mention.form == Form.FIRST else ""))
+        genders.append((gender == "female") - (gender == "male"))
+    return np.array(numbers), np.array(genders)
+
+
 def _steps(tokens: NDArray) -> NDArray:
     return np.digitize(tokens, [1, 2, 3, 5, 8, 13, 21, 34, 55, 100, 200, 1 << 20])
 
@@ -159,7 +250,7 @@ def _repeats(mentions: Sequence[Mention]) -> NDArray:
     seen: dict[object, int] = {}
     counts = []
     for mention in mentions:
-        said = mention.name or mention.part
+        said = mention.said[0]
         counts.append(seen.get(said, 0))
         seen[said] = min(counts[-1] + 1, 2)
     return np.array(counts)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from bnspkid.text.context.lexicon import Kind, Mark, Reading, Shape
 from bnspkid.text.context.linear import hashed, sigmoid
 from bnspkid.text.context.talk import Talk
+from bnspkid.text.first_names import first_names
 from bnspkid.text.languages import PARTICLES, language
 from bnspkid.text.tokens import Tokens
 
@@ -84,6 +85,8 @@ def span_features(talk: Talk, reading: Reading, spans: NDArray) -> NDArray:
     hyphens = marks[first] == Mark.HYPHEN, marks[last - 1] == Mark.HYPHEN
     cased = np.full(len(spans), reading.cased)
     repeats, first_alone, last_alone = _repeats(talk.tokens, spans)
+    keys, surnames = talk.tokens.keys, first_names().surnames
+    surname = np.array([keys[at - 1] in surnames for at in stop.tolist()], bool)
     return hashed([
         (length, *hyphens, cased),
         (sorts[first],), (sorts[last],), (length, sorts[second]), (sorts[penult],),
@@ -99,6 +102,8 @@ def span_features(talk: Talk, reading: Reading, spans: NDArray) -> NDArray:
         (words[last + 1],), (words[last + 1], cased), (words[last + 2],),
         (words[last + 1], words[last + 2]),
         (before, after), (repeats, cased), (first_alone, sorts[first]), (last_alone, sorts[last]),
+        (surname, sorts[last]), (surname, sorts[first], length > 2),
+        (surname, first_alone, last_alone, cased),
     ])  # fmt: skip
 
 

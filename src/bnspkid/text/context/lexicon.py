@@ -16,6 +16,8 @@ from bnspkid.text.first_names import first_names
 from bnspkid.text.languages import PARTICLES
 from bnspkid.text.tokens import Tokens
 
+FOREIGN = "und"  # any language that a model has no lexicon for
+
 
 class Kind(IntEnum):
     UNKNOWN = 0  # which most people's names are
@@ -98,6 +100,13 @@ class Lexicon:
         self.titles = languages.language(language).titles
         self._code = lru_cache(maxsize=1 << 17)(self._look_up)
 
+    @classmethod
+    def from_text(cls, tokens: Tokens) -> "Lexicon":
+        """Make do in a language with no lexicon: a word that is ever in lower case is ordinary."""
+        written = set(zip(tokens.keys, tokens.texts, strict=True))
+        lower = (key for key, text in written if shape_of(text) == Shape.LOWER)
+        return cls(FOREIGN, dict.fromkeys(map(word_hash, lower), Kind.ORDINARY))
+
     def read(self, tokens: Tokens, turn_starts: NDArray) -> Reading:
         codes = np.fromiter(map(self._code, tokens.keys), np.int64, len(tokens))
         marks = np.fromiter(map(_MARKS.__getitem__, tokens.marks), np.int16, len(tokens))
@@ -118,7 +127,7 @@ class Lexicon:
     def _look_up(self, key: str) -> int:
         """Pack the word (32 bits), its ending (10), its spread (2) and kind (4)."""
         spread = bisect_right(_SPREADS, first_names().spread(key))
-        listed = word_hash(key) in self.kinds or key in self.titles
+        listed = self.language != FOREIGN and (word_hash(key) in self.kinds or key in self.titles)
         kind = _evident_kind(key, self.titles) or self.kinds.get(word_hash(key), Kind.UNKNOWN)
         word = word_hash(self.language + key) if listed else kind * 2 + (spread > 0)
         ending = word_hash(key[-2:]) & 1023 if kind == Kind.UNKNOWN and not spread else 0

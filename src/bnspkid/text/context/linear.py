@@ -38,9 +38,11 @@ class Linear:
     features: NDArray  # (n,) sorted; any other feature has no weight
     weights: NDArray  # (n, outputs)
     bias: NDArray  # (outputs,)
+    width: NDArray  # () the columns of features that it was trained on; later ones are newer
 
     def logits(self, features: NDArray) -> NDArray:
         """Score rows of hashed features; shape (rows, outputs)."""
+        features = features[:, : int(self.width)]
         at = np.searchsorted(self.features, features).clip(max=len(self.features) - 1)
         seen = (self.features[at] == features).astype(np.float32)
         return np.einsum("rf,rfo->ro", seen, self.weights[at]) + self.bias

@@ -1,32 +1,28 @@
 """Every place where a person is named, in full or by one part of the name."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import lru_cache
 from itertools import takewhile
 
 import numpy as np
 
-from bnspkid.core.names import Person
 from bnspkid.text import languages
 from bnspkid.text.context.finder import Found, unbroken_spans, written
 from bnspkid.text.context.lexicon import Kind, Mark, Reading, Shape
 from bnspkid.text.context.talk import Talk
-from bnspkid.text.languages import PARTICLES, other_forms
 from bnspkid.text.sounds import sound_distance
 from bnspkid.text.spelling import (
     SAME_PERSON,
     SUFFIXES,
+    Keys,
     Spellings,
     are_two_first_names,
     letter_likeness,
     name_distance,
+    name_parts,
 )
 from bnspkid.text.tokens import name_tokens
-
-Keys = tuple[str, ...]
 
 _LEAST_NAMEHOOD = 0.025
 _TRUSTED_NAMEHOOD = 0.5
@@ -40,6 +36,7 @@ class Form(IntEnum):
     FULL = 0
     FIRST = 1
     LAST = 2
+    ROLE = 6  # "the Prime Minister"; the cues keep 3 to 5 for the other forms after a title
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,62 +50,25 @@ class Mention:
     heard: str = ""  # the full name as it stands in the words
     trusted: bool = False
     slip: float = 0.0  # the distance from what was heard to the trusted name or the part
+    holders: tuple[str | Keys, ...] = ()  # of a role: their full names, or parts of them
 
-
-class Roster:
-    """Trusted people. If the list is `closed`, nobody else can be named."""
-
-    def __init__(self, people: Iterable[Person], *, closed: bool) -> None:
-        self.closed = closed
-        self.spellings = Spellings(people)
-        self._forms = self.spellings.exact.forms
-        self.size = len(set(self._forms.values()))
-        self.first_keys = {form[0] for form in self._forms}
-        self.last_keys = {form[-1] for form in self._forms}
-        self._holding: defaultdict[str, list[Keys]] = defaultdict(list)
-        for form in self._forms if closed else ():
-            for key in form:
-                self._holding[key].append(form)
-
-    def bearers(self, part: Keys) -> set[str]:
-        """Return who in a closed list has this first name or surname; two stand for many."""
-        owner = self._forms.get(part) if self.closed and len(part) == 1 else None
-        if owner and name_tokens(owner) != part:  # a one-word alias settles who is meant
-            return {owner}
-        names = set()
-        for key in (part[0], *other_forms(part[0])):
-            for form in self._holding.get(key, ()):
-                if part in name_parts(form):
-                    names.add(self._forms[form])
-                if len(names) > 1:
-                    return names
-        return names
-
-
-@lru_cache(maxsize=1 << 14)
-def name_parts(keys: Keys) -> dict[Keys, Form]:
-    """Return the ways to call somebody by less than their full name."""
-    if keys and keys[-1] in SUFFIXES:
-        keys = keys[:-1]
-    if len(keys) < 2:
-        return {keys: Form.FIRST}
-    parts = {keys[at:]: Form.LAST for at in range(1, len(keys)) if len(keys[at]) > 1}
-    for at in range(1, len(keys)):
-        if len(keys[at - 1]) > 1 and (at == 1 or keys[at - 1] not in PARTICLES):
-            parts[keys[:at]] = Form.FIRST
-    return parts | {(other,): Form.FIRST for other in other_forms(keys[0])}
+    @property
+    def said(self) -> tuple[str | Keys, ...]:
+        """The full names or parts that it may stand for, the likeliest first."""
+        return self.holders or (self.name or self.part,)
 
 
 def find_mentions(
-    talk: Talk, reading: Reading, found: Sequence[Found], roster: Roster, language: str
+    talk: Talk, reading: Reading, found: Sequence[Found], spellings: Spellings, language: str
 ) -> list[Mention]:
     """Return mentions that don't overlap, in order. `found` is the finder's, likeliest first."""
     free = [True] * len(talk.tokens)
-    mentions = _claim(_full_names(talk, reading, found, roster, language), free)
+    mentions = _claim(_full_names(talk, reading, found, spellings, language), free)
     parts: dict[Keys, Form] = {}
     for name in dict.fromkeys(mention.name for mention in mentions):
-        parts |= name_parts(name_tokens(name))
-    mentions += _claim(_partial_names(talk, reading, parts, roster, language), free)
+        for part, first in name_parts(name_tokens(name)).items():
+            parts[part] = Form.FIRST if first else Form.LAST
+    mentions += _claim(_partial_names(talk, reading, parts, spellings, language), free)
     return sorted(mentions, key=lambda mention: mention.start)
 
 
@@ -122,28 +82,32 @@ def _claim(mentions: Iterable[Mention], free: list[bool]) -> list[Mention]:
 
 
 def _full_names(
-    talk: Talk, reading: Reading, found: Sequence[Found], roster: Roster, language: str
+    talk: Talk, reading: Reading, found: Sequence[Found], spellings: Spellings, language: str
 ) -> list[Mention]:
     """List the full names in order of priority: trusted, nearly so, then merely name-like."""
     tokens, cased = talk.tokens, reading.cased
-    likely = _likely(tokens.keys, [s for s in found if not _is_organisation(talk, reading, s)])
+    hopeful = takewhile(lambda span: span.namehood >= _LEAST_NAMEHOOD, found)
+    likely = _likely(tokens.keys, [s for s in hopeful if not _is_no_person(talk, reading, s)])
     spans = [(span.start, span.stop) for span in likely]
     heard = [written(tokens, *span, cased=cased) for span in spans]
     untrusted = [
         Mention(span.start, span.stop, Form.FULL, name, (), span.namehood, name)
         for span, name in zip(likely, heard, strict=True)
     ]
-    if not roster.size:
+    directory = spellings.directory
+    if not directory.people:
         return untrusted
-    guesses = _around_trusted_parts(talk, reading, roster) if roster.size <= _LONG_LIST else []
+    short = len(directory.people) <= _LONG_LIST
+    guesses = _around_trusted_parts(talk, reading, spellings) if short else []
     spans += guesses
     heard += [written(tokens, *span, cased=cased) for span in guesses]
-    within = _LISTED_SLIP if roster.closed and roster.size <= _LONG_LIST else SAME_PERSON
+    expected = directory.closed or (directory.hinted and talk.recognised)
+    within = _LISTED_SLIP if short and expected else SAME_PERSON
     distinct = list(dict.fromkeys(heard))
-    nearest = dict(zip(distinct, roster.spellings.nearest(distinct, language, within), strict=True))
+    nearest = dict(zip(distinct, spellings.nearest(distinct, language, within), strict=True))
     matches = [
         (0.0, match.start, match.stop, match.name)
-        for match in roster.spellings.exact.find(tokens)
+        for match in spellings.find(tokens)
         if match.stop - match.start > 1 and _stands_alone(talk, match.start, match.stop)
     ]
     matches += sorted(
@@ -154,25 +118,27 @@ def _full_names(
     namehoods = {(span.start, span.stop): span.namehood for span in found}
     trusted = []
     for slip, start, stop, name in matches:
-        namehood = max(namehoods.get((start, stop), 0.0), _TRUSTED_NAMEHOOD * (slip <= _PART_SLIP))
+        namehood = max(namehoods.get((start, stop), 0.0), _TRUSTED_NAMEHOOD)
         said = written(tokens, start, stop, cased=cased) if slip else name
         trusted.append(Mention(start, stop, Form.FULL, name, (), namehood, said, True, slip))
     return trusted + untrusted
 
 
-def _is_organisation(talk: Talk, reading: Reading, span: Found) -> bool:
+def _is_no_person(talk: Talk, reading: Reading, span: Found) -> bool:
     """Tell "Sophia University", and the name in "George Mason University", from a person."""
     goes_on = span.stop not in talk.edges and reading.marks[span.stop - 1] == Mark.NONE
     goes_on = goes_on and reading.shapes[span.stop] == Shape.CAPITAL
     words = talk.tokens.keys[span.start : span.stop + bool(goes_on)]
+    if len(words) == 2 and words[1] in SUFFIXES:  # "Sam Jr" is only a first name
+        return True
     return not languages.language().organisations.isdisjoint(words)
 
 
 def _likely(keys: Keys, found: Sequence[Found]) -> list[Found]:
-    """Drop the unlikely, and "Maria wonders" when "Maria Novak" is said."""
+    """Drop "Maria wonders" when "Maria Novak" is said."""
     likely = []
     best: dict[str, Found] = {}
-    for span in takewhile(lambda span: span.namehood >= _LEAST_NAMEHOOD, found):
+    for span in found:
         said = keys[span.start : span.stop]
         rivals = [best.setdefault(key, span) for key in (said[0], said[-1])]
         if all(
@@ -192,12 +158,14 @@ def _stands_alone(talk: Talk, start: int, stop: int) -> bool:
     return not compound and keys[stop : stop + 1] != ("jr",)
 
 
-def _around_trusted_parts(talk: Talk, reading: Reading, roster: Roster) -> list[tuple[int, int]]:
+def _around_trusted_parts(
+    talk: Talk, reading: Reading, spellings: Spellings
+) -> list[tuple[int, int]]:
     """Return short spans with one end right, where the other may have become common words."""
     keys = talk.tokens.keys
     namelike = _namelike(reading)
-    first = np.fromiter(map(roster.first_keys.__contains__, keys), bool, len(keys)) & namelike
-    last = np.fromiter(map(roster.last_keys.__contains__, keys), bool, len(keys)) & namelike
+    first = np.fromiter(map(spellings.longest.__contains__, keys), bool, len(keys)) & namelike
+    last = np.fromiter(map(spellings.last_keys.__contains__, keys), bool, len(keys)) & namelike
     words = reading.kinds <= Kind.FUNCTION
     spans = np.vstack([
         unbroken_spans(talk, reading, first, words),
@@ -218,7 +186,7 @@ def _namelike(reading: Reading) -> np.ndarray:
 
 
 def _partial_names(
-    talk: Talk, reading: Reading, parts: dict[Keys, Form], roster: Roster, language: str
+    talk: Talk, reading: Reading, parts: dict[Keys, Form], spellings: Spellings, language: str
 ) -> list[Mention]:
     """List the parts of names heard in full or listed, their misspellings, and lone first names."""
     keys, marks = talk.tokens.keys, talk.tokens.marks
@@ -230,7 +198,7 @@ def _partial_names(
     openers = {part[0] for part in parts if part} | slips.keys()
     opens = np.fromiter(map(openers.__contains__, keys), bool, len(keys))
     opens &= namelike | (reading.kinds == Kind.PARTICLE)
-    strangers = proper & namelike & (reading.first_name | roster.closed)
+    strangers = proper & namelike & (reading.first_name | bool(spellings.forms))
     mentions = []
     for start in np.flatnonzero(opens | strangers).tolist():
         if start and marks[start - 1] == "-" and namelike[start - 1]:
@@ -241,7 +209,7 @@ def _partial_names(
                 continue
             if part in parts:
                 mentions.append(Mention(start, stop, parts[part], part=part))
-            elif roster.bearers(part):
+            elif spellings.bearers(part):
                 form = Form.FIRST if reading.first_name[start] else Form.LAST
                 mentions.append(Mention(start, stop, form, part=part))
             elif len(part) == 1 and part[0] in slips:

@@ -8,18 +8,23 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from bnspkid.core.errors import ModelError
 from bnspkid.storage.models import SHIPPED, load_model, save_model
 from bnspkid.text.context.cast import Candidate, gather
 from bnspkid.text.context.cues import cue_features
 from bnspkid.text.context.finder import choose, proposals, span_features
 from bnspkid.text.context.forest import Forest
-from bnspkid.text.context.lexicon import Lexicon, Reading
+from bnspkid.text.context.lexicon import FOREIGN, Lexicon, Reading
 from bnspkid.text.context.linear import Linear, sigmoid
-from bnspkid.text.context.mentions import Mention, Roster, find_mentions
-from bnspkid.text.context.pairs import describe_pairs, pointing, with_rivalry
+from bnspkid.text.context.mentions import Mention, find_mentions
+from bnspkid.text.context.pairs import Pairs, describe_pairs, pointing, with_rivalry
+from bnspkid.text.context.roles import with_roles
 from bnspkid.text.context.talk import Talk
+from bnspkid.text.spelling import Spellings
 
 CONTENDER = -5.5  # the first round's logit below which a pair is dropped
+
+_RELEASED_WIDTHS = {"finder.width": 31, "cues.width": 132}  # files of release 0.1 state none
 
 
 @dataclass(frozen=True)
@@ -39,23 +44,32 @@ class ContextModel:
     cues: Linear  # a mention: whom does it point to?
     first_round: Forest  # a pair: is this speaker that person?
     second_round: Forest  # the same, knowing the rivals' scores
+    features: tuple[str, ...] | None  # of a pair; None for a file of release 0.1
+    path: Path = Path()
 
-    def mentions(self, talk: Talk, language: str, roster: Roster) -> tuple[Reading, list[Mention]]:
+    def mentions(
+        self, talk: Talk, language: str, spellings: Spellings
+    ) -> tuple[Reading, list[Mention]]:
         """Return the kinds of the tokens, and the places where people are named."""
-        reading = self.lexicons[language].read(talk.tokens, talk.edges[:-1])
+        lexicon = self.lexicons.get(language) or Lexicon.from_text(talk.tokens)
+        reading = lexicon.read(talk.tokens, talk.edges[:-1])
         spans = proposals(talk, reading)
         logits = self.finder.logits(span_features(talk, reading, spans))[:, 0]
         found = choose(talk, reading, spans, logits)
-        return reading, find_mentions(talk, reading, found, roster, language)
+        return reading, find_mentions(talk, reading, found, spellings, language)
 
-    def guesses(self, talk: Talk, language: str, roster: Roster) -> list[Guess]:
+    def guesses(self, talk: Talk, language: str, spellings: Spellings) -> list[Guess]:
         """Score the plausible pairs of a speaker and a person who is mentioned."""
-        reading, mentions = self.mentions(talk, language, roster)
+        language = language if language in self.lexicons else FOREIGN
+        reading, mentions = self.mentions(talk, language, spellings)
         if not mentions:
             return []
-        cues = sigmoid(self.cues.logits(cue_features(talk, reading, mentions)))
-        cast = gather(talk, mentions, cues, roster, language)
-        pairs = describe_pairs(talk, reading, mentions, cues, cast, roster, language)
+        if self.features and "roles" in self.features:
+            mentions = with_roles(talk, reading, mentions, language)
+        cues = sigmoid(self.cues.logits(cue_features(talk, reading, mentions, language)))
+        cast = gather(talk, mentions, cues, spellings, language)
+        pairs = describe_pairs(talk, reading, mentions, cues, cast, spellings.directory, language)
+        pairs = self._own_features(pairs)
         logits = self.first_round.logits(pairs.features)
         kept = logits > CONTENDER
         probabilities = sigmoid(self.second_round.logits(with_rivalry(pairs, logits)[kept]))
@@ -73,6 +87,13 @@ class ContextModel:
             )
         ]
 
+    def _own_features(self, pairs: Pairs) -> Pairs:
+        if self.features is None:
+            return pairs.only(pairs.names[: pairs.names.index("list_size") + 1])
+        if unknown := sorted(set(self.features) - set(pairs.names)):
+            raise ModelError(f"{self.path}: needs the feature {unknown[0]}; upgrade bnspkid")
+        return pairs.only(self.features)
+
     def save(self, path: Path) -> None:
         arrays: dict[str, NDArray] = {}
         for language, lexicon in self.lexicons.items():
@@ -83,11 +104,13 @@ class ContextModel:
             arrays |= {f"{part}.{name}": array for name, array in vars(getattr(self, part)).items()}
         for part in ("finder", "cues"):
             arrays[f"{part}.weights"] = arrays[f"{part}.weights"].astype(np.float16)
-        save_model(path, "context", arrays, {"languages": list(self.lexicons)})
+        metadata = {"languages": list(self.lexicons), "features": self.features}
+        save_model(path, "context", arrays, metadata)
 
     @classmethod
     def load(cls, path: Path) -> "ContextModel":
         arrays, metadata = load_model(path, "context")
+        arrays = {name: np.array(width) for name, width in _RELEASED_WIDTHS.items()} | arrays
 
         def part(prefix: str) -> dict[str, NDArray]:
             own = (name for name in arrays if name.startswith(f"{prefix}."))
@@ -103,6 +126,8 @@ class ContextModel:
             Linear(**part("cues")),
             Forest(**part("first_round")),
             Forest(**part("second_round")),
+            tuple(metadata.get("features") or ()) or None,
+            path,
         )
 
 

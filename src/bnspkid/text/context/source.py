@@ -6,22 +6,25 @@ from functools import cached_property, lru_cache
 from math import prod
 from pathlib import Path
 
-from bnspkid.core.names import Person, name_key
-from bnspkid.core.result import Evidence
+from bnspkid.core.people import Directory
+from bnspkid.core.result import Evidence, mass_for
 from bnspkid.core.stages import Case
 from bnspkid.core.timeline import Word
+from bnspkid.embedding.network import load_once
 from bnspkid.storage.models import SHIPPED
-from bnspkid.text.context.mentions import Mention, Roster
+from bnspkid.text.context.lexicon import FOREIGN
+from bnspkid.text.context.mentions import Mention
 from bnspkid.text.context.model import ContextModel, Guess
 from bnspkid.text.context.talk import BLANK, Talk, with_blanks
 from bnspkid.text.first_names import first_names
 from bnspkid.text.language import guess_language
+from bnspkid.text.spelling import Spellings
 
 _SUREST = 0.995
 _LEAST_BELIEF = 0.01
 _SMALL_SLIP = 0.05  # beyond it, a name that is only near a trusted one may be somebody else's
 _OTHER_GENDER = 0.25  # the factor on the odds of a first name that doesn't suit the voice
-_BY_EAR = 8.0  # the greatest odds of a name whose spelling only a recognizer vouches for
+_HINTED = 1.5  # the factor on the odds of a hinted person; notes also name those only talked about
 _LEAST_COVERAGE = 0.2  # odds shrink with the share of the speech that has words, down to this
 _PIECES = 3  # mentions quoted for one speaker and name
 _QUOTED_WORDS = 7  # on each side of the name
@@ -44,12 +47,11 @@ class ContextSource:
 
     @cached_property
     def _model(self) -> ContextModel:
-        return ContextModel.load(self.model)
+        return load_once(ContextModel.load, Path(self.model))
 
-    @property
-    def languages(self) -> tuple[str, ...]:
-        """Those that the model was trained on."""
-        return tuple(self._model.lexicons)
+    def reads(self, language: str | None) -> bool:
+        """Tell whether the model was trained on a language. In others it needs a list or hints."""
+        return language in self._model.lexicons
 
     def evidence(self, case: Case) -> Iterator[Evidence]:
         """Yield the most telling mentions for each likely name of each speaker."""
@@ -57,36 +59,34 @@ class ContextSource:
         if not spoken:
             return
         words = with_blanks(spoken, case.turns)
-        talk = Talk.of([word.text for word in words], [word.speaker or "" for word in words])
-        language = case.language or guess_language(spoken)
-        if language is None or language not in self.languages or not talk.labels:
+        recognised = case.recognised or any(word.recognised for word in spoken)
+        labels = [word.speaker or "" for word in words]
+        talk = Talk.of([word.text for word in words], labels, recognised=recognised)
+        language = case.language or guess_language(spoken) or FOREIGN
+        directory, fluent = case.directory, self.reads(language)
+        spellings = _spellings(Directory(directory.listed) if directory.closed else directory)
+        if not talk.labels or not (fluent or spellings.forms):
             return
         coverage = max(len(spoken) / len(words), _LEAST_COVERAGE)
         by_speaker = defaultdict(list)
-        for guess in self._model.guesses(talk, language, _roster(case.people, case.known)):
+        for guess in self._model.guesses(talk, language, spellings):
             by_speaker[guess.speaker].append(guess)
         for speaker, guesses in by_speaker.items():
-            for guess, odds in _odds(guesses, case.genders.get(speaker), language):
-                if case.recognised and not guess.candidate.trusted:
-                    odds /= 1 + odds / _BY_EAR
-                for mention, mass in _shared_out(odds * coverage, guess.mentions):
-                    time, quote = _quote(words, talk, mention)
-                    yield Evidence(speaker, guess.candidate.name, mass, "words", time, quote)
+            for guess, odds in _odds(guesses, case.genders.get(speaker), language, fluent=fluent):
+                name = guess.candidate.name
+                prior = _HINTED if case.hints and directory.is_hinted(name) else 1
+                for mention, mass in _shared_out(odds * coverage * prior, guess.mentions):
+                    yield Evidence(speaker, name, mass, "words", *_quote(words, talk, mention))
 
 
 @lru_cache(maxsize=2)
-def _closed_roster(people: tuple[Person, ...]) -> Roster:
-    return Roster(people, closed=True)
-
-
-def _roster(people: Sequence[Person] | None, known: Sequence[str]) -> Roster:
-    if people is not None:
-        return _closed_roster(tuple(people))
-    return Roster(map(Person, {name_key(n): n for n in reversed(known)}.values()), closed=False)
+def _spellings(directory: Directory) -> Spellings:
+    """Index a long list once for all the shows."""
+    return Spellings(directory)
 
 
 def _odds(
-    guesses: Sequence[Guess], gender: str | None, language: str
+    guesses: Sequence[Guess], gender: str | None, language: str, *, fluent: bool
 ) -> Iterator[tuple[Guess, float]]:
     """Turn one speaker's probabilities into odds against having none of the names."""
     # Pairs are scored one by one, so their sum may pass 1. Rival names must leave some doubt.
@@ -95,7 +95,7 @@ def _odds(
     beliefs = [
         (guess, guess.probability * scale * (1 - max(guess.candidate.slip - _SMALL_SLIP, 0)))
         for guess in guesses
-        if guess.candidate.nameable
+        if guess.candidate.nameable and (fluent or guess.candidate.trusted)
     ]
     beliefs = [(guess, belief) for guess, belief in beliefs if belief >= _LEAST_BELIEF]
     undecided = 1 - sum(belief for _, belief in beliefs)
@@ -113,7 +113,7 @@ def _shared_out(
     telling = [pair for pair in telling if pair[0] >= telling[0][0] / 4]
     total = sum(chance for chance, _ in telling)
     for chance, mention in telling:
-        yield mention, 1 - (1 + odds) ** (-chance / total)
+        yield mention, 1 - (1 - mass_for(odds, doubt=1)) ** (chance / total)
 
 
 def _quote(words: Sequence[Word], talk: Talk, mention: Mention) -> tuple[float, str]:

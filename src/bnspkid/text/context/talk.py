@@ -28,16 +28,18 @@ class Talk:
     labels: tuple[str, ...]  # of the speakers
     edges: NDArray  # (turns + 1,) the first token of each turn, then the number of tokens
     speakers: NDArray  # (turns,)
+    recognised: bool = False  # the spelling of the words is a guess
 
     @classmethod
-    def of(cls, words: Sequence[str], labels: Sequence[str]) -> "Talk":
+    def of(cls, words: Sequence[str], labels: Sequence[str], *, recognised: bool = False) -> "Talk":
         """Build it from each word and the label of its speaker."""
         tokens = tokenize(words)
         spoken = list(map(labels.__getitem__, tokens.words))
         numbers = {label: number for number, label in enumerate(dict.fromkeys(spoken))}
         speakers = np.array(list(map(numbers.__getitem__, spoken)), int)
         starts = np.flatnonzero(np.diff(speakers, prepend=NOBODY))
-        return cls(tokens, tuple(numbers), np.append(starts, len(tokens)), speakers[starts])
+        edges = np.append(starts, len(tokens))
+        return cls(tokens, tuple(numbers), edges, speakers[starts], recognised)
 
     def turn_at(self, positions: NDArray) -> NDArray:
         return np.searchsorted(self.edges, positions, side="right") - 1

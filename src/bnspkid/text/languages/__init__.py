@@ -34,6 +34,7 @@ class Language:
     organisations: Words  # a name with one of them is a body's, a place's or a programme's
     feminine: Words  # pronouns and forms of address
     masculine: Words
+    first_person: Words  # pronouns, by which patterns tell a clip's sentences from a narrator's
     particles: Words  # inside names
     lower_particles: Words  # those that are written in lower case there
 

@@ -74,7 +74,7 @@ def _trusted_spellings(names: Sequence[str], case: Case) -> dict[str, str]:
     if not people or not names:
         return {}
     spellings = _spellings(people)
-    forms = {" ".join(form): name for form, name in spellings.exact.forms.items()}
+    forms = {" ".join(form): name for form, name in spellings.forms.items()}
     trusted = {}
     for name, near in zip(names, spellings.nearest(names, case.language), strict=True):
         if near and (near[1] == 0 or " " in name):

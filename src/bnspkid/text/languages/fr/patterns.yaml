@@ -8,6 +8,8 @@ rules:
     - "<opening> <item> <item> <item> <item> <closing>"
     - "<opening> <item> <item> <item> <item> <item> <item> <item> <closing>"
     - "<item>"
+    - "[|@anchor {fact} <toss>] <film>"
+    - "<opening> [|<headlines>] @new @anchor {fact} [<toss>|] <film> [|<item>]"
     - "<item> <item> [|<item>] [|<closing>]"
   opening:
     - "[|@anchor <talk>] @cohost [|<talk>] [|<station>, il est <hour>.] <announce> @anchor [<hello>.|<hello> !|<hello> à tous.|<hello> {cohost.first}, <hello> à tous.|Merci {cohost.first}.|] <news>"
@@ -38,6 +40,7 @@ rules:
     - "<talk> <unnamed_clip> @reporter <talk> [|<clip> @reporter <talk>]"
     - "<talk> @guest <talk> @reporter {guest}[, <a_job>.| est <a_job>.| habite ici depuis vingt ans.] [|<talk> @guest <talk> @reporter] <talk>"
   toss:
+    - "[Le reportage|Reportage|Les précisions|Les explications|Le récit] de {reporter}."
     - "[Reportage|Le reportage|Les précisions|Les explications|Le récit|L'enquête|Un sujet|Le point|L'analyse|Le décryptage|La correspondance] [|à <city>] de [||notre correspondant|notre envoyée spéciale] {reporter}[||| et {someone}]."
     - "[Les détails|Le point|Explications|Retour sur cette journée|On fait le point|On en parle] avec {reporter}[| à <city>]."
     - "[|À <city>,|De <city>,|Reportage,|Sur place,|Récit,|Pour <station>,] {reporter}."
@@ -80,6 +83,30 @@ rules:
   panel:
     - "@anchor <news> [Avec nous,|Pour en débattre,|Sur ce plateau,] {guest}, <a_job>, et {witness}[|, <a_job>]. [{guest}|Monsieur {guest.last}], <question> @guest <news> @anchor [{witness}|Madame {witness.last}|Votre réponse, {witness}][ ?|, <question>] @witness [|Je suis d'accord avec {guest}.] <news> [|<exchange>] @anchor [Merci à tous les deux.|Merci {guest}, merci {witness}.]"
     - "@anchor <news> [Nos invités,|Face à face,] {witness} et {guest}. [Je commence avec vous, {guest}.|{guest}, d'abord.] <question> @guest <news> @anchor [Et vous,|Qu'en pensez-vous,|] {witness} ? @witness <news> @anchor <talk>"
+  headlines:
+    - "@anchor [Dans ce journal,|Au sommaire,] [nous serons à <city> avec|le reportage à suivre de|nous retrouverons] {someone}. [Les sports avec {someone}.|] Mais d'abord, {fact}"
+  film:
+    - "@reporter {fact} <scene> <scene> [|<scene> <scene>] @reporter {fact} [|<sign_off>] [|@anchor <back>|@anchor <gathered>]"
+    - "@anchor <guest_acts> @guest <view> @anchor <gathered> {fact}"
+    - "@anchor {fact} [|<others_act>] @passer <view> @anchor <gathered> {fact}"
+  gathered:
+    - "[Propos recueillis par|Des propos recueillis par|Un témoignage recueilli par|Une interview réalisée par|Au micro de|Des propos recueillis à <city> par|Il répondait à|Elle répondait aux questions de] {someone}[|| pour <station>]."
+  scene:
+    - "@reporter [|{fact}] <guest_acts> @guest <view> [||@passer <opinion>]"
+    - "@reporter [|{fact}] [|Mais|De son côté,] {rival} [dénonce un scandale|n'y croit pas|a aussitôt répliqué|accuse <guest_name>]. @rival [<view>|<opinion>]"
+    - "@reporter {fact} [@passer|@other] <view>"
+    - "@reporter [|{fact}] <guest_acts> [|Mais|Dans la rue,] [les habitants|les syndicats|les électeurs|certains élus] [restent sceptiques|ne décolèrent pas|sont partagés|en veulent plus]. [@passer|@other] [<view>|<opinion>]"
+    - "@reporter [|{fact}] <others_act> [@passer|@other] [<view>|<opinion>]"
+    - "@reporter [|{fact}] [|Comme|Parmi eux,] {witness} [a tout perdu|, <a_job>, n'en revient pas|vit ici depuis trente ans|a tout vu]. @witness <view>"
+  guest_name: ["{guest}", "{guest}", "{guest:le/la} {guest.post} {guest}", "{guest:le/la} {guest.post}"]
+  guest_acts:
+    - "[|Ce matin,|Mais|À <city>,] <guest_name> [a répondu|se défend|assume|a tenu à rassurer|hausse le ton|promet d'agir|a pris la parole|ne regrette rien]."
+  others_act:
+    - "[L'opposition|Les syndicats|La majorité|Les habitants|Ses proches] [s'en prennent à|critiquent|soutiennent|interpellent|en veulent à] [<guest_name>|{someone}]."
+    - "[Nouveau revers pour|La pression monte sur|Mauvaise nouvelle pour] <guest_name>."
+  view: ["{view}", "{view} {talk}", "{talk}"]
+  opinion: ["[{guest}|{guest:Monsieur/Madame} {guest.last}|{guest:Il/Elle}] [doit partir|se trompe|fait du bon travail|nous a menti]. <view>"]
+  post: [ministre, maire, Premier ministre, secrétaire d'État, juge]
   handover:
     - "@anchor <talk> [La météo|Les sports|La bourse|La revue de presse|La chronique éco|L'édito politique][,| avec|, c'est avec vous,] {reporter}. [|<hello> {reporter.first}.] @reporter [<hello> {anchor.first}.|<hello>.|] <news> [|@anchor Merci {reporter.first}.|@anchor Merci {reporter}.]"
   call:
