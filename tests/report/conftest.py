@@ -69,27 +69,24 @@ def downloads(tmp_path_factory):
 
 # While a browser lasts, Playwright holds the thread's event loop, which notebooks need.
 @pytest.fixture(scope="module", params=["chromium", "firefox"])
-def browser(request, downloads):
+def tab(request, downloads):
+    """One tab serves a module, since a window costs Firefox more than a test does."""
     from browsing import launched
 
-    with launched(request.param, downloads) as browser:
-        yield browser
+    with launched(request.param, downloads) as tab:
+        yield tab
 
 
 @pytest.fixture
-def reader(browser, downloads):
-    """A new tab. A script's error, a breach of the policy or a request elsewhere fails the test."""
-    from browsing import PATIENCE, Reader
+def reader(tab, downloads):
+    """A script's error, a breach of the policy or a request elsewhere fails the test."""
+    from browsing import Reader, watched
 
-    context, faults = browser.new_context(viewport={"width": 1280, "height": 800}), []
-    tab, local = context.new_page(), ("file:", "blob:", "data:", "about:", "http://127.0.0.1:")
-    tab.set_default_timeout(1000 * PATIENCE)
-    tab.on("pageerror", lambda error: faults.append(error))
-    tab.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-    tab.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
-    tab.on("dialog", lambda dialog: dialog.accept())  # the warning on leaving
-    yield Reader(tab, downloads)
-    context.close()
+    tab.set_viewport_size({"width": 1280, "height": 800})
+    with watched(tab) as faults:
+        yield Reader(tab, downloads)
+        tab.evaluate("() => { try { localStorage.clear(); } catch {} }")
+        tab.goto("about:blank")
     assert not faults
 
 
@@ -101,7 +98,8 @@ def visit(reader, tmp_path):
         path = tmp_path / "shows" / "2025" / "news.html"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(render_page(result, recording, **archive), "utf-8")
-        reader.tab.goto("about:blank")
+        if reader.tab.url != "about:blank":  # or only the address would change
+            reader.tab.goto("about:blank")
         reader.tab.goto(path.as_uri() + address)
 
     return visit

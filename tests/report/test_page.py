@@ -199,7 +199,7 @@ def test_names_give_what_they_give_in_python(reader, visit, result):
     reader.button("More").click()
     reader.tab.get_by_label("signed by").fill("Eve")
     reader.tab.keyboard.press("Escape")
-    reader.on_card("Bob Ray", "Confirm").dblclick()
+    reader.double_click(reader.on_card("Bob Ray", "Confirm"))
     reader.button("Cy Orr · 20%").click()
     reader.on_card("Ann Lee", "Clear").click()
     reader.type_name("speaker#2", " Bob_Ray")
@@ -230,7 +230,8 @@ def test_merged_speakers_stay_one_when_respelt_or_cleared(reader, visit, result)
 def test_a_click_that_ends_the_typing_of_a_name_is_not_lost(reader, visit, result):
     visit(result)
     box = reader.on_card("Ann Lee", "Confirm").bounding_box()
-    reader.field("speaker#1").fill("Bob Ray")  # its card will go, and the next ones move up
+    reader.field("speaker#1").click()
+    reader.tab.keyboard.type("Bob Ray")  # its card will go, and the next ones move up
     reader.tab.mouse.click(box["x"] + 9, box["y"] + 9, delay=120)
     expect(reader("[data-part=badge]")).to_have_text(["✓ given", "", "✓ given"])
     assert [each.text for each in reader.saved().corrections] == ["Bob Ray", "Ann Lee"]
@@ -314,7 +315,7 @@ def test_a_move_leaves_alone_whoever_talks_at_once(reader, visit):
 def test_edited_words_leave_the_others_as_they_were(reader, visit):
     visit(result := talk(("Ann Lee", "Anne -Marie met premier Bly at at the hall")))
     expect(reader(".paragraph p")).to_have_text("Anne-Marie met premier Bly at at the hall")
-    reader.word("Bly").dblclick()
+    reader.select("Bly", "Bly")
     reader.button("Edit words").click()
     reader.tab.keyboard.type("Bligh\n")
     reader(".paragraph").get_by_role("button", name="Edit").click()
@@ -386,7 +387,7 @@ def test_undo_goes_back_one_step_at_a_time(reader, visit, result):
     expect(reader.field("Cy Orr")).to_have_value("Cy Orr")
     reader.on_card("Ann Lee", "Clear").click()
     expect(reader.button("Redo")).to_be_disabled()
-    reader.button("Undo").dblclick()
+    reader.double_click(reader.button("Undo"))
     reader.expect_speakers("Ann Lee", "Cy Orr", "speaker#1", "Di Poe", "Ann Lee")
     expect(reader.card("Ann Lee")).to_contain_text("97%")
 

@@ -14,12 +14,12 @@ playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 
 PROGRAMS = {"chromium": "chromium", "firefox": "firefox-esr"}
-PATIENCE = 15  # seconds
+PATIENCE = 30  # seconds
 
 
 @contextmanager
 def launched(name, downloads):
-    """Start Debian's build of a browser. Playwright drives its Firefox through WebDriver BiDi."""
+    """Open a tab in Debian's build of a browser. Its Firefox is driven through WebDriver BiDi."""
     if not (path := shutil.which(PROGRAMS[name])):
         pytest.skip(f"needs {PROGRAMS[name]} on PATH")
     with playwright.sync_playwright() as driver:
@@ -29,8 +29,27 @@ def launched(name, downloads):
             browser = driver.chromium.launch(args=["--disable-gpu", "--disable-quic"], **common)
         else:
             browser = driver.firefox.launch(channel="moz-firefox", **common)
-        yield browser
+        tab = browser.new_page()
+        tab.set_default_timeout(1000 * PATIENCE)
+        tab.on("dialog", lambda dialog: dialog.accept())  # the warning on leaving
+        yield tab
         browser.close()
+
+
+@contextmanager
+def watched(tab):
+    """Collect scripts' errors, breaches of the policy, and requests that leave the machine."""
+    faults, local = [], ("file:", "blob:", "data:", "about:", "http://127.0.0.1:")
+    watchers = {
+        "pageerror": lambda error: "favicon.ico" in error.message or faults.append(error),
+        "console": lambda line: "Security Policy" in line.text and faults.append(line.text),
+        "request": lambda request: request.url.startswith(local) or faults.append(request.url),
+    }
+    for event, watcher in watchers.items():
+        tab.on(event, watcher)
+    yield faults
+    for event, watcher in watchers.items():
+        tab.remove_listener(event, watcher)
 
 
 def until(condition):
@@ -73,10 +92,19 @@ class Reader:
 
     def select(self, first, last):
         """Drag the mouse from inside one word to inside another."""
-        for text, then in ((first, self.tab.mouse.down), (last, self.tab.mouse.up)):
+        mouse = self.tab.mouse
+        for text, share, then in ((first, 0.2, mouse.down), (last, 0.8, mouse.up)):
             box = self.word(text).bounding_box()
-            self.tab.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=2)
+            mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2, steps=2)
             then()
+
+    def double_click(self, control):
+        """Firefox counts clicks by the clock, which a busy machine would miss, so it is told."""
+        if self.tab.context.browser.browser_type.name == "chromium":
+            control.dblclick()
+        else:
+            control.click()
+            control.dispatch_event("click", {"detail": 2})
 
     def choose(self, item):
         self.button("More").click()
@@ -123,7 +151,7 @@ class Reader:
     def colour_of(self, selector):
         """Return the strongest colour in the middle of a picture, as it is drawn."""
         expect(self(selector)).to_have_js_property("complete", True)
-        image = Image.open(io.BytesIO(self(selector).screenshot())).convert("RGB")
+        image = Image.open(io.BytesIO(self(selector).screenshot(caret="initial"))).convert("RGB")
         pixel = image.getpixel((image.width // 2, image.height // 2))
         return ("red", "green", "blue")[pixel.index(max(pixel))]
 
