@@ -1,12 +1,10 @@
 """Drive the review page as a reader does."""
 
-import io
 import shutil
 import time
 from contextlib import contextmanager
 
 import pytest
-from PIL import Image
 
 from bnspkid import Show
 
@@ -149,10 +147,16 @@ class Reader:
         )
 
     def colour_of(self, selector):
-        """Return the strongest colour in the middle of a picture, as it is drawn."""
-        expect(self(selector)).to_have_js_property("complete", True)
-        image = Image.open(io.BytesIO(self(selector).screenshot(caret="initial"))).convert("RGB")
-        pixel = image.getpixel((image.width // 2, image.height // 2))
+        """Return the strongest colour in a picture that is shown."""
+        expect(self(selector)).to_be_visible()
+        pixel = self(selector).evaluate(
+            """async (image) => {
+                await image.decode();
+                const canvas = new OffscreenCanvas(1, 1).getContext("2d");
+                canvas.drawImage(image, 0, 0, 1, 1);
+                return [...canvas.getImageData(0, 0, 1, 1).data.slice(0, 3)];
+            }"""
+        )
         return ("red", "green", "blue")[pixel.index(max(pixel))]
 
     def warns_on_leaving(self):

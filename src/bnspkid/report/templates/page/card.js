@@ -20,7 +20,9 @@ class Card {
     parts.clear.onclick = () => this.#name("");
     parts.confirm.onclick = () => this.#name(this.#label);
     parts.part.onclick = () => this.#setApart();
-    parts.name.onchange = () => this.#isTyped && this.#name(parts.name.value);
+    parts.name.onchange = () => this.finish();
+    // Firefox sends no "change" for a field that is left while it suggests names.
+    parts.name.onblur = () => document.hasFocus() && this.finish();
     parts.name.oninput = () => (parts.refusal.textContent = "");
     parts.name.onkeydown = (event) => this.#onKey(event);
     parts.name.form.onsubmit = (event) => event.preventDefault();
