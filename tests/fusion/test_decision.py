@@ -93,10 +93,11 @@ def test_a_source_that_stands_alone_needs_more_until_another_really_supports_it(
 
 def test_speakers_whom_a_file_told_apart_merge_only_on_strong_evidence():
     turns = Turn(0, 1, "A"), Turn(1, 2, "B")
-    for mass, speakers in ((0.8, 2), (0.99, 1)):
-        evidence = tuple(Evidence(label, "Ann", mass, "voice") for label in "AB")
-        result = Result("show", turns, evidence=evidence, audio="show.wav")
-        assert len(Fusion(merge_on=["voice"]).decide(result).speakers) == speakers
+    evidence = tuple(Evidence(label, "Ann", 0.99, "voice") for label in "AB")
+    layers = layers_of(Result("show", turns, evidence=evidence, audio="show.wav"))
+    for alike, speakers in ((0.8, 2), (0.99, 1)):
+        compared = replace(layers, same_voice=(("speaker#1", "speaker#2", alike),))
+        assert len(Fusion(merge_on=["voice"]).decided(compared).decision) == speakers
 
 
 def test_without_exclusion_two_clusters_share_a_name():

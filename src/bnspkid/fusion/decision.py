@@ -135,13 +135,15 @@ class Fusion:
 
     def _merges(self, layers: Layers) -> dict[str, str]:
         """Map each speaker who repeats a person to the speaker who is most surely that person."""
-        direct = self.beliefs(e for e in layers.evidence if e.source in (*self.merge_on, GIVEN))
+        given = layers.labels and layers.listened
+        # Two lookalikes may each match one enrolled voice, so given turns must match each other.
+        sources = {*self.merge_on, GIVEN} - ({"voice"} if given else set())
+        direct = self.beliefs(piece for piece in layers.evidence if piece.source in sources)
         claims: defaultdict[str, list[tuple[float, str]]] = defaultdict(list)
         for speaker, belief in self.beliefs(layers.evidence).items():
             for name, share in islice(belief.shares.items(), 1):
                 if share >= _LEAST_CLAIM:
                     claims[name].append((share, speaker))
-        given = layers.labels and layers.listened
         bar = self.merge_given_confidence if given else self.merge_confidence
         alike = {frozenset(pair) for *pair, chance in layers.same_voice if chance >= bar}
 
