@@ -7,6 +7,7 @@ from itertools import accumulate, groupby, pairwise
 
 from bnspkid.core.errors import InputError
 from bnspkid.core.timeline import Caption, Span
+from bnspkid.formats.markup import evenly_spaced
 from bnspkid.formats.plain import located, seconds, shown
 from bnspkid.formats.timing import Times, completed, mended
 
@@ -104,7 +105,8 @@ def _body(lines: list[str], followed: bool) -> list[int]:
 def without_markup(cues: Sequence[Cue], plain: Callable[[Cue], Cue]) -> list[Cue]:
     """Remove markup. Cues that only move a highlight along one text become its words' times."""
     merged = []
-    for _, group in groupby(((cue, plain(cue)) for cue in cues), lambda pair: pair[1].text):
+    pairs = ((cue, plain(cue)) for cue in cues)
+    for _, group in groupby(pairs, lambda pair: evenly_spaced(pair[1].text)):
         run = list(group)
         times = {
             len(plain(replace(cue, text=cue.text[: mark.start()])).text): cue.start

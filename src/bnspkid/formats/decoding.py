@@ -38,7 +38,7 @@ def opened(path: Path) -> Iterator[Any]:
         if path.suffix.lower()[1:] in _PLAYLISTS:
             raise playlist
         options = {"protocol_whitelist": "file"}
-        with av.open(f"file:{path.absolute()}", options=options, **_ANY_TAGS) as file:
+        with av.open(f"file:{path.absolute()}", container_options=options, **_ANY_TAGS) as file:
             if file.format.name in _PLAYLISTS:
                 raise playlist
             yield file
