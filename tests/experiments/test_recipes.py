@@ -148,7 +148,9 @@ def test_the_builtin_recipe_makes_every_shipped_model(recipes, shared, tmp_path)
     (tmp_path / "others").touch()
     local = {"music": tmp_path, "campplus": shared / "models/campplus.onnx"}
     plan = planned(recipes / "builtin-models/recipe.yaml", shared, tmp_path, **local)
-    made = {model_file(tmp_path, name).relative_to(tmp_path / "models") for name in plan.models}
+    text = load_recipe(recipes / "builtin-models/text.yaml", {"data": shared / "data"}, tmp_path)[0]
+    names = [*plan.models, *Plan(text, tmp_path).models]
+    made = {model_file(tmp_path, name).relative_to(tmp_path / "models") for name in names}
     shipped = [path for path in SHIPPED.rglob("*") if path.is_file()]
     assert made == {path.relative_to(SHIPPED) for path in shipped}
     assert sum(path.stat().st_size for path in shipped) < 20e6
