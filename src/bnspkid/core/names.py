@@ -9,7 +9,7 @@ from functools import lru_cache
 
 _ANONYMOUS = re.compile(
     r"(?i)(speaker|spk|spkr|locuteur|inconnue?|unknown|voice|s|l)[ _#-]*\d+|(.*_)?spk\d+"
-    r"|inconnu_.*|.*speaker#\d+.*|inconnue?|unknown|\d+|(speaker|spk|spkr|locuteur)[ _#-]*[a-z]"
+    r"|inconnu_.*|.*speaker#.+|inconnue?|unknown|\d+|(speaker|spk|spkr|locuteur)[ _#-]*[a-z]"
     r"|(speaker|spk|spkr)[ _#-]+[a-z]{2}"
 )
 # Unicode takes no accent off these letters.

@@ -47,6 +47,7 @@ class Material:
     corrections: tuple[Correction, ...] = ()
     stored: Result | None = None  # the show that gave the turns, with all that it knew
     video: Path | None = None  # the picture, if it is in another file than the sound
+    trusted: bool = False  # the transcript is a corpus's, so it is not checked against the sound
 
     @cached_property
     def sound_key(self) -> str | None:

@@ -196,7 +196,7 @@ class Pipeline:
         if material.recording is None:
             said = replace(said, words=layers.words)
         elif material.transcript:
-            said = fitted(run, said, layers, self.stages.recognizer)
+            said = said if material.trusted else fitted(run, said, layers, self.stages.recognizer)
         elif recognizer and layers.turns:
             likely = (*(material.people or self.people or ()), *material.hints)
             said = recognise(run, recognizer, layers.turns, self.language, likely)
