@@ -8,6 +8,7 @@ from statistics import median
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bnspkid.core.errors import InputError, ModelError
 from bnspkid.core.result import Layers
@@ -100,6 +101,10 @@ def _shifted(span: S, seconds: float) -> S:
     return replace(span, start=start, end=end)
 
 
+def _moved(words: Sequence[Word], shifts: NDArray) -> tuple[Word, ...]:
+    return tuple(_shifted(word, shift) for word, shift in zip(words, shifts.tolist(), strict=True))
+
+
 def _listener(run: Runner, recognizer: Stage | None, transcript: Transcript) -> Listen:
     def listen(turns: Sequence[Turn]) -> Sequence[Word] | None:
         if recognizer is None:
@@ -126,7 +131,7 @@ def _checked(
     if shifts is not None and np.abs(shifts).max() <= CLOSE:
         return words
     if shifts is not None:
-        moved = tuple(_shifted(w, shift) for w, shift in zip(words, shifts.tolist(), strict=True))
+        moved = _moved(words, shifts)
         moved = moved if Synchrony(moved, levels, turns).fits() else None
     # Pauses can't tell whether the sentence at a jump comes before the advert or after it.
     steady = shifts is not None and np.abs(np.diff(shifts)).max() <= CLOSE
@@ -138,7 +143,12 @@ def _checked(
     if len(lags) >= _FEWEST and not _are_others(lags):
         found = [lag for lag in lags if lag is not None]
         on_time = abs(median(found)) <= CLOSE and np.quantile(np.abs(found), 0.85) <= 2 * _SLACK
-        return words if on_time and not moved else _aligned(run, words, listen(turns), timed=True)
+        if on_time and not moved:
+            return words
+        shifts = anchoring.steady_shifts(words, listen(_places(words, turns, _PLACES[1])) or ())
+        if shifts is None or (moved and not steady):
+            return _aligned(run, words, listen(turns), timed=True)
+        moved = _moved(words, shifts)
     run.notes.append(_account(words, moved) if moved else _UNCHECKED)
     return moved or words
 

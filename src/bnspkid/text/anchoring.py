@@ -1,11 +1,13 @@
 """Time a transcript's words by those that a recognizer heard."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
+import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from bnspkid.core.names import name_key
@@ -17,6 +19,7 @@ _RUN = 3  # words in a row that do not match by chance
 _NEAR = 12  # words between two such runs, among which any match is believed
 _PACE = 15  # characters a second
 _FASTEST = 3  # times that pace, beyond which words were not said in the time that they have
+_LOOSEST = {0.75: 1.2, 0.98: 8.0}  # seconds by which these shares of cues' words may be off
 _PASSAGE = 12  # words: fewer are squeezed in rather than left out
 
 
@@ -29,6 +32,23 @@ def lags(words: Sequence[Word], heard: Sequence[Word]) -> list[float | None]:
         min((time - word.start for time in times.get(run, ())), key=abs, default=None)
         for run, word in _runs(heard)
     ]
+
+
+def steady_shifts(words: Sequence[Word], heard: Sequence[Word]) -> NDArray | None:
+    """Return the seconds to add to each word, if one delay and one drift explain what was heard."""
+    from scipy.stats import theilslopes
+
+    counts = Counter(run for run, _ in _runs(words))
+    times = {run: word.start for run, word in _runs(words) if counts[run] == 1}
+    pairs = [(times[run], word.start - times[run]) for run, word in _runs(heard) if run in times]
+    if len(pairs) < _PASSAGE or pairs[0][0] == pairs[-1][0]:
+        return None
+    given, shifts = np.array(pairs).T
+    drift, delay, *_ = theilslopes(shifts, given, method="joint")
+    errors = np.abs(shifts - delay - drift * given)
+    if any(np.quantile(errors, share) > most for share, most in _LOOSEST.items()):
+        return None
+    return delay + drift * np.array([word.start for word in words])
 
 
 def anchors(words: Sequence[Word], heard: Sequence[Word]) -> dict[int, int]:
