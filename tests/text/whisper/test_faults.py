@@ -37,6 +37,13 @@ def test_words_piled_up_at_the_end_are_dropped():
     assert without_overrun([*words, heard(2, 2)]) == words[:3]
 
 
+def test_a_second_saying_that_takes_no_time_is_dropped():
+    texts = "we meet our goal we meet our goal but".split()  # noqa: SIM905
+    times = [0, 1, 2, 3, 4, 4, 4, 4, 4.2, 5]
+    words = [Heard(t, (0,), *times[at : at + 2], 0.0) for at, t in enumerate(texts)]
+    assert " ".join(word.text for word in without_overrun(words)) == "we meet our goal but"
+
+
 def test_sound_without_words_is_found_and_silence_is_not():
     samples = np.random.default_rng(0).normal(0, 0.1, 12 * RATE)
     samples[2 * RATE : 6 * RATE] = 0

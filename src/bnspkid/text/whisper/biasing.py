@@ -31,7 +31,8 @@ _GOING_ON = 5.0  # the greatest cost of what follows: "Smith" must not cut "Smit
 _COMMON = 2.5  # by which common words, as in "I know, King", may be cheaper than the true name
 _LEAD = 0.7  # over another name that fits the same words
 _DOUBT = 0.2  # the least cost of words that are worth doubting, if one has a capital
-_PLAIN_DOUBT = 0.8  # and if none has
+_PLAIN_DOUBT = 2.0, 0.8  # and if none has: anywhere, and at a hand-over
+_HAND_OVER = 8.0, 3.0  # seconds before and after a change of speaker
 _LONGEST = 5  # words that one name may have been heard as
 _FEWEST_LETTERS = 6
 _LIKE_LETTERS = 48  # percent; less is not compared by sound
@@ -81,8 +82,11 @@ class Bias:
         self._distance = float(np.interp(size, _LIST_SIZES, _DISTANCES))
         self._cost = float(np.interp(size, _LIST_SIZES, _COSTS))
 
-    def respell(self, words: list[Heard], window: Encoded) -> list[Heard]:
-        """Return one window's words with the listed names that it holds spelt as listed."""
+    def respell(self, words: list[Heard], window: Encoded, changes: Sequence[float]) -> list[Heard]:
+        """Return one window's words with the listed names that it holds spelt as listed.
+
+        Words that look like no name are doubted sooner around the `changes` of speaker.
+        """
         if not self._names:
             return words
         runs = _runs(words)
@@ -91,7 +95,7 @@ class Bias:
             for run, keys in runs.items()
             if len(keys) > 1 and keys in self._listed
         ]
-        guesses = sorted(self._guess(self._doubtful(words, runs, found)))
+        guesses = sorted(self._guess(self._doubtful(words, runs, found, changes)))
         accepted = [  # "autumn nash" lacks only its capitals
             guess
             for guess in found
@@ -129,7 +133,11 @@ class Bias:
                     yield _Guess(distance, *place, self._names[at])
 
     def _doubtful(
-        self, words: list[Heard], runs: dict[_Run, tuple[str, ...]], found: Sequence[_Guess]
+        self,
+        words: list[Heard],
+        runs: dict[_Run, tuple[str, ...]],
+        found: Sequence[_Guess],
+        changes: Sequence[float],
     ) -> dict[_Run, str]:
         """Return the letters of each run of unsure words that touches no listed name."""
         settled = {at for name in found for at in range(name.first, name.stop)}
@@ -139,7 +147,7 @@ class Bias:
             if keys not in self._listed
             and settled.isdisjoint(range(first, stop))
             and _is_long(_letters(keys))
-            and _is_doubtful(words[first:stop])
+            and _is_doubtful(words[first:stop], changes)
         }
 
     def _judge(self, rivals: list[_Guess], words: list[Heard], window: Encoded) -> _Guess | None:
@@ -218,6 +226,7 @@ def _is_name(words: Sequence[Heard]) -> bool:
     return not any(word.text.islower() for word in words)
 
 
-def _is_doubtful(words: Sequence[Heard]) -> bool:
+def _is_doubtful(words: Sequence[Heard], changes: Sequence[float]) -> bool:
     capital = any(not word.text.islower() for word in words)
-    return _cost_as_heard(words) >= (_DOUBT if capital else _PLAIN_DOUBT)
+    hand_over = any(-_HAND_OVER[1] < change - words[-1].end < _HAND_OVER[0] for change in changes)
+    return _cost_as_heard(words) >= (_DOUBT if capital else _PLAIN_DOUBT[hand_over])

@@ -1,5 +1,6 @@
 """Whisper's three ways to fail: it loops, it invents text over music, and it skips speech."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -14,6 +15,8 @@ from bnspkid.text.whisper.words import Heard
 
 _LONGEST_PHRASE = 60  # tokens
 _LOOP_TOKENS = 16  # people say "no, no, no" too, but not for long
+_INSTANT = 0.03  # seconds
+_PILE = re.compile("000+(?:100+)*|00$")  # of instant words (0), with few others (1) among them
 _SKIPPED_SECONDS = 1.5  # of sound without a word
 _STRANDED = 1.5  # seconds at a window's end
 _SEAM = 0.7  # seconds within which two hearings of a word are one
@@ -45,11 +48,15 @@ def is_invented(decoded: Decoded, duration: float) -> bool:
 
 
 def without_overrun(words: Sequence[Heard]) -> list[Heard]:
-    """Drop the words that go on after the sound has ended: they take no time."""
-    end = len(words)
-    while end and words[end - 1].end - words[end - 1].start < 0.03:
-        end -= 1
-    return list(words[:end] if len(words) - end > 1 else words)
+    """Drop the words that go on after the sound has ended, or say it again: they take no time."""
+    marks = "".join("0" if w.end - w.start < _INSTANT else "1" for w in words)
+    kept = list(words)
+    for pile in reversed(list(_PILE.finditer(marks))):
+        first, stop = pile.span()
+        # The two sayings may share the time of their last word.
+        edges = {name_key(word.text) for word in (*kept[first - 1 : first], *kept[stop : stop + 1])}
+        del kept[first : stop + (first > 0 and stop < len(kept) and len(edges) == 1)]
+    return kept
 
 
 def skipped(words: Sequence[Heard], audio: Audio) -> list[Span]:

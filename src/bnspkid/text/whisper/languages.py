@@ -4,7 +4,6 @@ Whisper names one language for a whole window, and a short clip in another can s
 asked about each few seconds alone, by hiding the rest of the window from its decoder.
 """
 
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
@@ -45,11 +44,10 @@ def rate_parts(
     """Cut a window at the changes of speaker (sorted times) and into short parts, and rate each."""
     if not network.tokenizer.multilingual:
         return [Part(Span(0.0, window.duration), {"en": 1.0})]
-    first, last = window.pieces[0].start, window.pieces[-1].end
     edges = [0.0]
-    for change in changes[bisect_right(changes, first) : bisect_left(changes, last)]:
-        if edges[-1] + _SHORTEST <= window.own_time(change) <= window.duration - _SHORTEST:
-            edges.append(window.own_time(change))
+    for change in window.own_times(changes):
+        if edges[-1] + _SHORTEST <= change <= window.duration - _SHORTEST:
+            edges.append(change)
     spans = [
         Span(*pair)
         for start, end in pairwise([*edges, window.duration])

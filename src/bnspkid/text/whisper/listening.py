@@ -20,12 +20,13 @@ from bnspkid.text.whisper.faults import (
     without_overrun,
     without_stranded,
 )
-from bnspkid.text.whisper.languages import Part, elect, rate_parts
+from bnspkid.text.whisper.languages import Part, elect, rate_parts, seconds_of
 from bnspkid.text.whisper.network import Decoded, Encoded, Network
 from bnspkid.text.whisper.windows import Window, pack, unite
 from bnspkid.text.whisper.words import Heard, place, timed_words
 
-_VOTERS = 3  # windows that elect the language
+_VOTERS = (0.5, 0.1, 0.9, 0.3, 0.7)  # places in the speech of the windows that elect its language
+_LEAD = 10.0  # seconds of speech in one language beyond doubt, less those in any other
 _BEAM = 5
 _HARD = -0.35  # log probability per token, under which a greedy reading often loses names
 
@@ -49,14 +50,15 @@ class Listening:
         self.multilingual = network.tokenizer.multilingual
 
     def language(self, speech: Sequence[Span]) -> str:
-        """Let windows from all over the speech vote."""
-        windows = self.windows(speech)
-        middles = (np.arange(_VOTERS) + 0.5) * len(windows) / _VOTERS
-        voters = [windows[at] for at in np.unique(middles.astype(int))]
-        self._kept = {
-            window: self._encode(window) for window in track(voters, "Finding the language")
-        }
-        return elect(part for window in voters for part in self.parts(window))
+        """Let windows from all over the speech vote, until one language has a clear lead."""
+        windows, parts = self.windows(speech), list[Part]()
+        for window in dict.fromkeys(windows[int(place * len(windows))] for place in _VOTERS):
+            self._kept[window] = self._encode(window)
+            parts += self.parts(window)
+            seconds = seconds_of(parts)
+            if 2 * seconds[elect(parts)] - seconds.total() >= _LEAD:
+                break
+        return elect(parts)
 
     def parts(self, window: Window, encoded: Encoded | None = None) -> list[Part]:
         encoded = encoded or self._kept.get(window) or self._encode(window)
@@ -65,13 +67,16 @@ class Listening:
     def windows(self, spans: Sequence[Span], share: float = 1.0) -> list[Window]:
         return pack(self._recording, spans, self._turns, share * self._network.window)
 
-    def read(self, windows: Sequence[Window], language: str, task: str) -> Iterator[Reading]:
-        """Hear each window once."""
+    def read(
+        self, windows: Sequence[Window], language: str, task: str, *, beam: bool = True
+    ) -> Iterator[Reading]:
+        """Hear each window, and with `beam` the hard ones once more."""
         bias = Bias(self._names, self._network, language)
-        decodings = self._decode(windows, self._network.tokenizer.opening(language))
+        decodings = self._decode(windows, self._network.tokenizer.opening(language), beam)
         for window, encoded, decoded in track(decodings, task, len(windows)) if windows else ():
             audio = window.audio(self._recording)
-            heard = bias.respell(self._timed(encoded, decoded, language), encoded)
+            changes = window.own_times(self._changes)
+            heard = bias.respell(self._timed(encoded, decoded, language), encoded, changes)
             heard = without_stranded(heard, audio)
             gaps = [
                 part for gap in skipped(heard, audio) for part in window.parts(gap.start, gap.end)
@@ -90,21 +95,22 @@ class Listening:
         return merge_hearings(words, [word for reading in again for word in reading.words])
 
     def _decode(
-        self, windows: Sequence[Window], opening: list[int]
+        self, windows: Sequence[Window], opening: list[int], beam: bool
     ) -> Iterator[tuple[Window, Encoded, Decoded]]:
         count = ceil(len(windows) / self._network.batch)  # of batches, all of about one size
         for first, stop in pairwise(np.linspace(0, len(windows), count + 1).astype(int)):
             batch = {window: self._encode(window) for window in windows[first:stop]}
-            decodings = self._search(list(batch.values()), opening)
+            decodings = self._network.decode(list(batch.values()), opening, 1)
+            if beam:
+                self._mend(list(batch.values()), opening, decodings)
             for window, decoded in zip(list(batch), decodings, strict=True):
                 yield window, batch.pop(window), decoded
 
     def _encode(self, window: Window) -> Encoded:
         return self._kept.pop(window, None) or self._network.encode(window.audio(self._recording))
 
-    def _search(self, batch: list[Encoded], opening: list[int]) -> list[Decoded]:
-        """Read clear speech greedily, and hard speech once more with a beam."""
-        decodings = self._network.decode(batch, opening, 1)
+    def _mend(self, batch: list[Encoded], opening: list[int], decodings: list[Decoded]) -> None:
+        """Replace the greedy readings of hard speech by a beam's."""
         hard = [
             at
             for at, decoded in enumerate(decodings)
@@ -114,7 +120,6 @@ class Listening:
             again = self._network.decode([batch[at] for at in hard], opening, _BEAM)
             for at, decoded in zip(hard, again, strict=True):
                 decodings[at] = decoded
-        return decodings
 
     def _timed(self, encoded: Encoded, decoded: Decoded, language: str) -> list[Heard]:
         tokens, tokenizer = before_loop(decoded.tokens), self._network.tokenizer

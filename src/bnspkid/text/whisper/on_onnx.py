@@ -24,7 +24,7 @@ _BARRED = -1e4
 # Whisper was trained on 30 s, but the smaller models read a shorter window as well, in less time.
 _SUPPLE = 768  # the greatest width of those
 _WINDOWS = {384: 17.0, 512: 17.0}  # seconds, by the model's width
-_SILENCE, _SHORTEST = 1.0, 6.0  # seconds that follow the sound, and of both together
+_SILENCE, _SHORTEST = 1.8, 6.0  # seconds that follow the sound, and of both together
 
 
 class OnnxNetwork:

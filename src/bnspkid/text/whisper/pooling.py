@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bnspkid.core.names import name_key
-from bnspkid.core.timeline import Word
+from bnspkid.core.timeline import Span, Word
 from bnspkid.text.finding import full_names
 from bnspkid.text.first_names import first_names
 from bnspkid.text.sounds import sound_distance
@@ -62,6 +62,13 @@ def pooled(
                 head, _, tail = split_affixes(words[vote.at].text)
                 respelt[vote.at] = replace(words[vote.at], text=head + winner + tail)
     return respelt
+
+
+def settled(words: Sequence[Word], expected: Expected) -> list[Span]:
+    """Return the names that a second hearing could only respell: listed, or sure and known."""
+    votes = (_vote(words, at) for at in range(len(words)) if is_proper(words, at))
+    sure = (vote.at for vote in votes if vote.confidence >= _SURE and _exists(vote.spelling))
+    return [*expected.said(words), *(words[at] for at in sure if at is not None)]
 
 
 def _names(words: Sequence[Word], language: str) -> Iterator[_Name]:

@@ -12,7 +12,7 @@ from bnspkid.text.whisper.doubts import doubts, excerpts
 from bnspkid.text.whisper.languages import contradiction
 from bnspkid.text.whisper.listening import Listening, Reading
 from bnspkid.text.whisper.models import Models
-from bnspkid.text.whisper.pooling import pooled
+from bnspkid.text.whisper.pooling import pooled, settled
 from bnspkid.text.whisper.splicing import spliced
 from bnspkid.text.whisper.watch import Watch
 from bnspkid.text.whisper.weights import Origin
@@ -69,10 +69,9 @@ class Transcription:
             larger = self._listening(second)
             windows = [w for span in chosen for w in larger.windows(within(speech, span))]
             windows.sort(key=lambda window: window.duration)  # those of a size are decoded together
-            readings = larger.read(windows, language, "Listening again to names")
+            readings = larger.read(windows, language, "Listening again to names", beam=False)
             again = [word for reading in readings for word in reading.words]
-            settled = unite(self._expected.said(words))
-            better = spliced(words, again, chosen, cores, settled)
+            better = spliced(words, again, chosen, cores, unite(settled(words, self._expected)))
         return pooled(better, words, language, self._expected)
 
     def _listening(self, origin: Origin) -> Listening:

@@ -15,6 +15,7 @@ from bnspkid.core.timeline import Span
 WINDOW = 29.5  # seconds; Whisper ends its text more reliably when some silence follows
 MARGIN = 0.2  # seconds heard beyond a turn's edges, which are never exact
 _SEARCH = 5.0  # seconds at a window's end in which its cut is sought
+_BY = 3.0  # seconds
 _PAUSE = 20  # frames of 10 ms over which a cut should be quiet
 _EDGE_BONUS = 12.0  # decibels in favour of a cut at the edge of a turn
 
@@ -41,6 +42,13 @@ class Window:
         at = max(bisect_right(self.pieces, time, key=lambda piece: piece.start) - 1, 0)
         piece = self.pieces[at]
         return self._offsets[at] + min(max(time - piece.start, 0.0), piece.duration)
+
+    def own_times(self, times: Sequence[float]) -> list[float]:
+        """Do as `own_time` does, for those of some sorted times that are in or by the window."""
+        first = bisect_left(times, self.pieces[0].start - _BY)
+        return [
+            self.own_time(t) for t in times[first : bisect_right(times, self.pieces[-1].end + _BY)]
+        ]
 
     def parts(self, start: float, end: float) -> list[Span]:
         """Return where a span of the window's own time lies in the recording, piece by piece."""
