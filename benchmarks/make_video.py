@@ -1,11 +1,11 @@
 """Simulate television over the montage's sound: real caption texts, drawn in many styles.
 
-    make_video.py MONTAGE SCREEN OUT [--subset dev|test]
+    make_video.py MONTAGE SCREEN OUT [--subset dev|test|unseen]
 
 SCREEN holds frames/, frames.tsv and captions-{train,eval}.jsonl. The pictures are parts of the real
 frames, panned and shaken. Each show has its own format, font, box, animation and clutter, and the
-narrator speaks over real tweets and quotations. `dev` takes its texts from the training captions
-and `test` from the others. OUT gets each video, its reference turns and its true captions.
+narrator speaks over real tweets and quotations. `dev` takes its texts from the training captions,
+and the others from the evaluation's. OUT gets each video, its turns and its true captions.
 """
 
 import argparse
@@ -30,6 +30,7 @@ from bnspkid.formats.captions import write_captions
 from bnspkid.formats.rttm import parse
 
 FPS = 25
+SUBSETS = {"dev": slice(0, 7), "test": slice(7, 21), "unseen": slice(21, 28)}
 FONTS = ("DejaVu Sans", "DejaVu Serif", "Liberation Sans", "Liberation Sans Narrow", "STIXGeneral")
 HEADLINES = """Storm closes harbour bridge|Council votes on new budget|Peter Sullivan resigns
 Markets fall as talks stall|Police question Nora Barnett|Rail strike enters third day
@@ -290,13 +291,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     for name in ("montage", "screen", "out"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--subset", choices=["dev", "test"], default="test")
+    parser.add_argument("--subset", choices=SUBSETS, default="test")
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
     cv2.setNumThreads(1)
     dev, sounds = args.subset == "dev", sorted((args.montage / "shows").glob("*.flac"))
     texts = real_captions(args.screen / f"captions-{'train' if dev else 'eval'}.jsonl")
-    for at, sound in enumerate(sounds[:7] if dev else sounds[7:21]):
+    for at, sound in enumerate(sounds[SUBSETS[args.subset]]):
         make_show(sound, FORMATS[at % len(FORMATS)], texts, args.screen, args.out)
 
 

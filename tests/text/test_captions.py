@@ -55,6 +55,8 @@ def read(text, **rest):
         ("MARIANOVAK\nECONOMIST", "Maria Novak"),
         ("MARIA NOVAK I FINANCE DESK", "Maria Novak"),
         ("Maria Novak DEPT. OF ANTHROPOLOGY", "Maria Novak"),
+        ("Irene BoWie", "Irene Bowie"),
+        ("Ann DeSantis", "Ann DeSantis"),
         ("JT LUND", "JT Lund"),
         ("Katrin Vogel, MdB\nGrüne", "Katrin Vogel"),
     ],

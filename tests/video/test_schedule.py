@@ -24,7 +24,7 @@ def test_an_hour_keeps_to_its_budget(run):
     turns = [Turn(12 * at, 12 * at + 11, f"s{at % 20}") for at in range(300)]
     schedule = Schedule(turns, 40, 3600)
     looks(schedule, 3600, run=run)
-    assert 30 < schedule.spent < 42
+    assert 30 < schedule.spent < 44
 
 
 @pytest.mark.parametrize("run", [0.5, 2.0, 3.0, 10.0])

@@ -31,7 +31,7 @@ class ScreenReader:
     lasts, which is about the CPU seconds to spend on an hour of 720p video.
     """
 
-    budget: float = 42.0
+    budget: float = 40.0
 
     def __post_init__(self) -> None:
         if not self.budget >= 0:

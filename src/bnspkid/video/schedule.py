@@ -18,11 +18,12 @@ _OFFSETS = (1.2, 3.2, 5.2, 7.2, 9.2)  # seconds into a turn
 _INTRODUCED = (8.0, 4.0)  # seconds of a speaker's first and second turns that are always watched
 _EDGE = 0.6  # seconds at each end of a turn in which a caption is still coming or already going
 _SOON = 0.3  # seconds in which a caption that is being drawn gets further
-_LEAST_WORK = 4.0  # that any video gets, so that a short clip is read closely
-_ADVANCE = 1.0  # work that may be done before any is earned
+_LEAST_WORK = 5.0  # that any video gets, so that a short clip is read closely
+_ADVANCE = 3.0  # work that may be done before any is earned
 _LOOK = 0.02  # the usual work of reading a frame
 # A look is taken if the work in hand is this many times its cost.
-_ALWAYS, _UNNAMED_OPENING, _UNNAMED, _OPENING, _ELSEWHERE = -inf, 0.0, 8.0, 8.0, 25.0
+_ALWAYS, _OPENING, _UNNAMED, _ELSEWHERE = -inf, 2.0, 40.0, 70.0
+_SPARE = 2.2  # work in hand
 
 
 class _Moment(NamedTuple):
@@ -66,6 +67,8 @@ class Schedule:
         overdue = waited > _STEP / 2 if key == time else waited > _STEP and key > time + _SOON
         if until > self._again or (overdue and self._is_watching()):
             price = _ALWAYS
+        elif waited > _STEP / 2 and self._is_watching():
+            price = min(price, _UNNAMED)
         if self._in_hand(time) < price * (decoding + _LOOK):
             return False
         self._latest, self._again = time, inf
@@ -78,7 +81,7 @@ class Schedule:
 
     def has_spare(self, time: float) -> bool:
         """Tell whether there is work in hand for what is unlikely to be a name."""
-        return self._in_hand(time) > _ELSEWHERE * _LOOK
+        return self._in_hand(time) > _SPARE
 
     def _in_hand(self, time: float) -> float:
         return _ADVANCE + self._rate * time - self.spent
@@ -91,9 +94,12 @@ class Schedule:
         )
 
     def _price(self, moment: _Moment) -> float:
-        if moment.speaker in self._named:
+        named = moment.speaker in self._named
+        if moment.introduces and not named:
+            return _ALWAYS
+        if moment.time - moment.opened < _INTRODUCED[-1]:  # the diarizer may have the wrong person
             return _OPENING
-        return _ALWAYS if moment.introduces else _UNNAMED_OPENING
+        return _ELSEWHERE if named else _UNNAMED
 
     def _speaker(self, time: float) -> str | None:
         at = bisect_right(self._turns, time, key=lambda turn: turn.start)

@@ -41,7 +41,7 @@ _OPENING, _EARLY = 3.0, 10.0  # seconds into a turn
 _ALONE = 1.2  # names on screen, on average
 _BANNER = 45.0  # seconds; a name that stays longer over several speakers is the topic
 _MOST = 0.75
-_SLIVER, _SMALL_SHARE = 1.0, 0.34  # less of a name than both only spills over from another's turn
+_SLIVER, _SMALL_SHARE = 1.5, 0.34  # less of a name than both only spills over from another's turn
 
 Columns = dict[str, NDArray | float]  # by feature: a value for each piece, or one for all
 
@@ -137,7 +137,7 @@ def _sightings(showings: Sequence[Showing], turns: Sequence[Turn]) -> dict[str, 
         if total > _BANNER and max(speakers.values()) < _MOST * total:
             continue
         for speaker, seconds in speakers.items():
-            if seconds >= min(_SLIVER, _SMALL_SHARE * total):
+            if seconds >= min(_SLIVER, _SMALL_SHARE * showing.duration):
                 sightings[speaker].append(_Sighting(showing, seconds, seconds / total, crowd))
     return sightings
 

@@ -27,6 +27,10 @@ _TITLED, _DESCRIBED, _EMPLOYED, _FOLLOWED = 3.5, 3.0, 2.0, 0.7
 _ODD_CASE, _PLACE, _LATER = -5.0, -6.0, -2.0
 _PARTY = re.compile(r"(?i)[dril]( [a-z]+)?")
 _JUMBLED = re.compile(r"[A-Z]{3}[a-z]|\w{3}[a-z][A-Z]{2}|^(?!Mc|Mac|D|L)[A-Z][a-z]+[A-Z]{2}")
+# OCR mistakes the case of letters that keep their shape, as in "BoWie" but not "McCoy" or "JoAnn".
+_INNER_CAPITAL = re.compile(
+    r"(?<=[a-z])(?<![DLM][aceiou])(?<!Mac|Del|Van|itz)(?<!\b[dl][aei])[COSUVWXZ]"
+)
 _LIFE = 25  # years; fewer are a term of office
 _ROLE_LINES = 3
 
@@ -247,7 +251,8 @@ def _recased(role: str) -> str:
 def _spelt(tokens: Tokens, start: int, stop: int) -> str:
     texts = [text for text in tokens.texts[start:stop] if len(text.rstrip("'")) > 1]
     cased = not any(map(str.isupper, texts)) and not all(map(str.islower, texts))
-    words = written(tokens, start, stop, cased=cased).split()
+    name = written(tokens, start, stop, cased=cased)
+    words = _INNER_CAPITAL.sub(lambda letter: letter[0].lower(), name).split()
     if _is_initials(tokens.texts[start]):
         words[0] = tokens.texts[start]
     return " ".join(word.upper() if word in ("Ii", "Iii") else word for word in words)
