@@ -254,6 +254,9 @@ def test_respelling_a_person_offers_their_mentions(reader, visit):
     reader.type_name("Ann Lee", "Sue Fox")  # somebody else, and no respelling
     expect(reader(".notice")).to_have_count(0)
     reader.type_name("Lora Benet", "Laura Bennett")
+    reader.button("Undo").click()
+    expect(reader(".notice")).to_have_count(0)
+    reader.type_name("Lora Benet", "Laura Bennett")
     reader.button("Respell…").click()
     reader("#mentions input").nth(1).uncheck()
     reader.button("Respell").click()

@@ -92,5 +92,5 @@ def _listening(port: int) -> socket.socket:
 
 
 class _Quiet(WSGIRequestHandler):
-    def log(self, *arguments: Any) -> None:  # type: ignore[override]
+    def log(self, *arguments: Any) -> None:
         """Keep requests, whose paths hold the secret, out of the terminal."""

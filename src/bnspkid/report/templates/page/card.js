@@ -14,7 +14,8 @@ class Card {
     this.#page = page;
     this.box = byId("card").content.firstElementChild.cloneNode(true);
     const named = [...this.box.querySelectorAll("[data-part]")];
-    const parts = (this.#parts = Object.fromEntries(named.map((each) => [each.dataset.part, each])));
+    const parts = Object.fromEntries(named.map((each) => [each.dataset.part, each]));
+    this.#parts = parts;
     this.input = parts.name;
     parts.listen.onclick = () => this.#listen();
     parts.clear.onclick = () => this.#name("");
@@ -37,7 +38,8 @@ class Card {
     const parts = this.#parts;
     const named = standing !== "unnamed";
     const measured = speaker.confidence === null ? "" : percent(speaker.confidence);
-    Object.assign(this.box, { ariaLabel: label }).dataset.standing = standing;
+    this.box.ariaLabel = label;
+    this.box.dataset.standing = standing;
     this.box.style.setProperty("--colour", entry.colour);
     if (!this.#isTyped) parts.name.value = named ? label : "";
     parts.name.defaultValue = named ? label : "";

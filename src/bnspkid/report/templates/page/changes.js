@@ -25,7 +25,12 @@ function listSteps(editor) {
   const row = (step) => {
     const [{ by, at }] = step;
     const when = at && new Date(at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-    const told = element("p", {}, account(step), span("quiet", [by, when].filter(Boolean).join(", ")));
+    const told = element(
+      "p",
+      {},
+      account(step),
+      span("quiet", [by, when].filter(Boolean).join(", ")),
+    );
     return element("li", {}, told, step[0].id && button("Undo", () => editor.undo(step)));
   };
   byId("steps").replaceChildren(...editor.steps.toReversed().map(row));

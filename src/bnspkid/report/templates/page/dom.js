@@ -26,7 +26,8 @@ function marker(name) {
   let marked = [];
   return (targets) => {
     const next = [targets].flat().filter(Boolean);
-    if (next.length === marked.length && next.every((each, at) => each === marked[at])) return false;
+    if (next.length === marked.length && next.every((each, at) => each === marked[at]))
+      return false;
     for (const each of marked) each.classList.remove(name);
     for (const each of next) each.classList.add(name);
     marked = next;
@@ -48,7 +49,11 @@ function arrange(parent, children) {
 /** Return a function that is true when its arguments differ from those of the call before. */
 function changeDetector() {
   let last;
-  return (...values) => last !== (last = JSON.stringify(values));
+  return (...values) => {
+    const before = last;
+    last = JSON.stringify(values);
+    return last !== before;
+  };
 }
 
 /** Hold a redrawing back while the mouse is down. Pressing a button ends the typing of a name, and
@@ -59,7 +64,10 @@ function betweenClicks(draw) {
     pressed = false;
     setTimeout(() => due && !pressed && request());
   };
-  const request = () => (due = pressed) || draw();
+  const request = () => {
+    due = pressed;
+    if (!due) draw();
+  };
   addEventListener("mousedown", () => (pressed = true), true);
   addEventListener("mousemove", ({ buttons }) => pressed && !buttons && release(), true);
   for (const type of ["mouseup", "keydown"]) addEventListener(type, release, true);

@@ -104,8 +104,10 @@ class Editor extends EventTarget {
 
   /** Make a step again, for this show alone. */
   keepHere(step) {
-    this.undo(step);
-    return this.#make(step.map((correction) => ({ ...correction, only_here: true })));
+    return this.#make(
+      undoing(step),
+      step.map((each) => ({ ...each, only_here: true })),
+    );
   }
 
   undo(step = this.steps.at(-1)) {
@@ -122,7 +124,7 @@ class Editor extends EventTarget {
     if (!nameKey(text)) throw new Refusal(`“${text}” is not a name.`);
     if (!isAnonymous(text.trim())) return [tidyName(text), bearer];
     if (bearer) return ["", bearer];
-    throw new Refusal(`No speaker is called ${text.trim()}. Type a name, or a speaker of this show.`);
+    throw new Refusal(`No speaker is called ${text.trim()}. Type a name, or another label.`);
   }
 
   #spans(label) {
@@ -138,10 +140,11 @@ class Editor extends EventTarget {
     return shared ? this.#spans(label) : [];
   }
 
-  #make(parts) {
+  #make(...steps) {
     const latest = (time, { end }) => Math.max(time, end);
     const { turns, words } = this.result;
     const until = words.reduce(latest, turns.reduce(latest, this.#show.duration ?? 0));
-    return parts.length ? this.add(signed(parts, { by: this.by, until })) : [];
+    const made = steps.flatMap((parts) => signed(parts, { by: this.by, until }));
+    return made.length ? this.add(made) : [];
   }
 }

@@ -7,7 +7,9 @@ function addKeys(page, save) {
   /** Return what a key does, unless the control that has the focus needs it. */
   const action = ({ key, ctrlKey, metaKey, altKey, shiftKey, target }) => {
     const pressed = key?.toLowerCase(); // choosing a suggested name sends an event with no key
-    const isText = target.matches("textarea, input:not([type=range], [type=checkbox], [type=file])");
+    const isText = target.matches(
+      "textarea, input:not([type=range], [type=checkbox], [type=file])",
+    );
     if (altKey || target.closest("dialog")) return null;
     if (ctrlKey || metaKey) {
       const isTyping = isText && target.value !== target.defaultValue;
@@ -25,8 +27,14 @@ function addKeys(page, save) {
     event.preventDefault();
     act();
   });
-  addEventListener("keyup", (event) => event.key === " " && action(event) && event.preventDefault());
-  addEventListener("pointerdown", ({ target }) => (clicked = target.closest("button, summary, input")));
+  addEventListener(
+    "keyup",
+    (event) => event.key === " " && action(event) && event.preventDefault(),
+  );
+  addEventListener(
+    "pointerdown",
+    ({ target }) => (clicked = target.closest("button, summary, input")),
+  );
   addEventListener("click", ignoreSecondClick, true);
 }
 

@@ -32,7 +32,10 @@ class Lineup {
     this.#place(entries);
     for (const entry of entries) {
       const places = entry.keys.map((key) => this.#places.get(key));
-      Object.assign(entry, least(places, ({ rank }) => rank));
+      Object.assign(
+        entry,
+        least(places, ({ rank }) => rank),
+      );
     }
     this.entries = entries.sort((a, b) => a.place - b.place);
     this.#byLabel = new Map(entries.map((entry) => [entry.label, entry]));

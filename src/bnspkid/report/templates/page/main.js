@@ -21,7 +21,9 @@ const draw = betweenClicks(() => {
 const isNewAct = changeDetector();
 
 function onChange() {
-  if (isNewAct(page.editor.corrections.at(-1)?.id)) dismiss("act");
+  const last = page.editor.corrections.at(-1);
+  if (isNewAct(last?.id)) dismiss("act");
+  if (!last || last.kind === "undo") dismiss("mentions");
   page.lineup.update(page.editor.result);
   draw();
 }
@@ -37,8 +39,9 @@ function goToAddress() {
   const label = address.has("speaker") ? page.editor.find(address.get("speaker")) : undefined;
   const entry = page.lineup.called(label);
   let time = Number.parseFloat(address.get("t"));
-  const turn = entry?.turns.find(({ end }) => !(end <= time));
-  if (turn && !(time > turn.start || time < turn.start - 1)) time = turn.start;
+  if (Number.isNaN(time)) time = entry?.turns[0].start;
+  // A time that was rounded down would fall in the turn of whoever spoke before.
+  time = entry?.turns.find(({ start }) => start - 1 < time && time <= start)?.start ?? time;
   if (Number.isFinite(time)) page.player.seek(time);
   const heard = Number.isFinite(time) ? page.transcript.paragraph?.tokens[0].speaker : undefined;
   const shown = entry ?? page.lineup.called(heard);
@@ -64,7 +67,10 @@ function addMenu({ content, editor, saving, speakers }) {
     saving.download();
   };
   byId("open").onclick = () => byId("saved").click();
-  byId("saved").onchange = ({ target }) => saving.open(target.files[0]).then(() => (target.value = ""));
+  byId("saved").onchange = async ({ target }) => {
+    await saving.open(target.files[0]);
+    target.value = "";
+  };
   byId("discard").onclick = () => ask("discarding", () => saving.discardDraft());
   byId("show-keys").onclick = () => byId("keys").showModal();
 }

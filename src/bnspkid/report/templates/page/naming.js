@@ -17,7 +17,8 @@ function giveName({ editor, lineup }, label, text) {
   }
   if (step[0]?.kind !== "name") return;
   const spellings = new Set([label, ...evidence.map((piece) => piece.name)]);
-  offerRespelling(editor, [...spellings].filter((old) => old !== name && areAlike(old, name)), name);
+  const alike = [...spellings].filter((old) => old !== name && areAlike(old, name));
+  offerRespelling(editor, alike, name);
 }
 
 function offerRespelling(editor, spellings, name) {

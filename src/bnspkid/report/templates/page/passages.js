@@ -108,6 +108,8 @@ class Passages {
         return choice;
       });
     byId("takers").replaceChildren(...choices);
+    const isNew = typed && !this.#page.editor.find(byId("taker").value);
+    byId("hand-over").textContent = isNew ? "New speaker" : "Give";
     const entry = this.#page.lineup.called(speaker);
     byId("rename").hidden = !entry;
     byId("rename").textContent = `Rename ${speaker} in all their turns`;

@@ -27,7 +27,11 @@ function listCaptions(captions, player) {
   const item = ({ start, text, picture }) => {
     const shown = picture && element("img", { src: jpeg(picture), alt: "", loading: "lazy" });
     const content = [span("when", clock(start)), span("what", shown, span("quote", text))];
-    return element("li", {}, playButton(() => player.play(start), ...content));
+    return element(
+      "li",
+      {},
+      playButton(() => player.play(start), ...content),
+    );
   };
   const list = byId("captions");
   list.hidden = !captions.length;

@@ -29,7 +29,10 @@ class Draft {
   write(corrections, stored) {
     const kept = newTo(stored, [...this.read(), ...corrections]);
     if (!kept.length) return this.discard();
-    return withStorage((storage) => storage.setItem(this.#key, JSON.stringify(kept)) ?? true, false);
+    return withStorage((storage) => {
+      storage.setItem(this.#key, JSON.stringify(kept));
+      return true;
+    }, false);
   }
 
   discard(key = this.#key) {
@@ -58,9 +61,11 @@ class Saving {
     [this.#content, this.#editor, this.#draft] = [content, editor, new Draft(content)];
     this.#stored = editor.corrections;
     editor.addEventListener("change", () => this.#keep());
-    addEventListener("storage", () => content.server || editor.add(this.#draft.read()));
+    // Another tab of this page may write to the draft.
+    if (!content.server) addEventListener("storage", () => editor.add(this.#draft.read()));
     const restored = editor.add(this.#draft.read());
-    if (restored.length) notify("draft", "Your corrections were restored from this browser’s draft.");
+    if (restored.length)
+      notify("draft", "Your corrections were restored from this browser’s draft.");
     for (const key of this.#draft.others()) this.#offer(key);
   }
 
@@ -115,7 +120,10 @@ class Saving {
   #offer(key) {
     const corrections = this.#draft.read(key);
     const discard = () => this.#draft.discard(key);
-    const take = () => this.#editor.add(corrections) && this.#drafted && discard();
+    const take = () => {
+      this.#editor.add(corrections);
+      if (this.#drafted) discard();
+    };
     if (!newTo(this.#stored, corrections).length) return discard();
     const text = "This browser has a draft from another analysis or recording of the same name.";
     notify(key, text, { warning: true, actions: { "Apply it here": take, "Discard it": discard } });

@@ -36,7 +36,10 @@ class Search {
   find() {
     this.#match();
     const { time } = this.#page.player;
-    this.#at = Math.max(this.#hits.findIndex((hit) => hit.at(-1).end > time), 0);
+    this.#at = Math.max(
+      this.#hits.findIndex((hit) => hit.at(-1).end > time),
+      0,
+    );
     this.#step(0);
   }
 

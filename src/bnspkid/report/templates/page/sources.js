@@ -18,7 +18,8 @@ class Sources {
     byId("sound").remove();
     const embedded = text && new Blob([fromBase64(text)], { type: "audio/ogg" });
     const urls = [...this.#content.sources, ...(text ? [URL.createObjectURL(embedded)] : [])];
-    let why = urls.length ? "The recording is missing, or this browser can’t play it." : "";
+    const isKnown = urls.length || this.#content.show.audio;
+    let why = isKnown ? "The recording is missing, or this browser can’t play it." : "";
     let doubted;
     for (const url of urls) {
       if (!(await this.#open(url))) continue;

@@ -23,7 +23,10 @@ class Speakers {
     const card = ({ key }) => [key, this.#cards.get(key) ?? new Card(this.#page)];
     this.#cards = new Map(entries.map(card));
     for (const entry of entries) this.#cards.get(entry.key).update(entry);
-    arrange(byId("cards"), [...this.#cards.values()].map(({ box }) => box));
+    arrange(
+      byId("cards"),
+      [...this.#cards.values()].map(({ box }) => box),
+    );
     this.#count(entries);
     this.#offerNames(entries);
     this.#follow();
@@ -99,4 +102,5 @@ class Speakers {
 function showPane(name) {
   document.body.dataset.pane = name;
   for (const tab of byId("panes").children) tab.ariaPressed = tab.value === name;
+  byId(name).querySelector(".target, .now")?.scrollIntoView({ block: "nearest" });
 }

@@ -28,7 +28,10 @@ class Timeline {
     const { entries } = this.#page.lineup;
     this.#lanes = new Map(entries.map(({ key }) => [key, this.#lanes.get(key) ?? newLane()]));
     for (const entry of entries) this.#draw(entry, this.#lanes.get(entry.key));
-    arrange(byId("speaker-lanes"), [...this.#lanes.values()].map(({ box }) => box));
+    arrange(
+      byId("speaker-lanes"),
+      [...this.#lanes.values()].map(({ box }) => box),
+    );
   }
 
   #draw(entry, { box, label, track, isNew }) {

@@ -98,7 +98,8 @@ class Transcript {
   get #heard() {
     const { moment } = this.#page.player;
     const at = lastStarted(this.#tokens, moment);
-    return moment < this.#tokens[at]?.end ? this.#tokens[at] : (this.#tokens[at + 1] ?? this.#tokens[at]);
+    const [last, next] = [this.#tokens[at], this.#tokens[at + 1]];
+    return moment < last?.end ? last : (next ?? last);
   }
 
   get #isHeard() {

@@ -31,7 +31,10 @@ const covers = (spans, time) => time < spans[lastStarted(spans, time)]?.end;
 /** Return the parts of the turns that were meant. A sliver goes with the rest of its turn. */
 function within(turns, meant) {
   return turns.flatMap((turn) => {
-    const inside = common([turn], meant.filter((span) => overlap(span, turn)));
+    const inside = common(
+      [turn],
+      meant.filter((span) => overlap(span, turn)),
+    );
     const seconds = totalTime(inside);
     if (duration(turn) - seconds < Math.min(SLIVER, seconds)) return turn;
     return seconds >= SLIVER ? inside : [];

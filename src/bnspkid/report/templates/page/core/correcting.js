@@ -40,7 +40,10 @@ const ACTS = {
     const known = claims(before.turns, to, until).find((claim) => claim.most);
     const taker = known?.label ?? freeLabel(before);
     let result = handed(before, [span], givers, taker);
-    const speaks = common(result.turns.filter((turn) => turn.speaker === taker), [span]).length;
+    const speaks = common(
+      result.turns.filter((turn) => turn.speaker === taker),
+      [span],
+    ).length;
     if (!speaks && duration(span) > 0) {
       result = withTurns(result, [...result.turns, ...spokenBy(taker, [span])], taker);
     }

@@ -36,7 +36,7 @@ function alignment(ours, theirs) {
     }
   }
   const pairs = [];
-  for (let [i, j] = [0, 0]; i < ours.length && j < theirs.length; ) {
+  for (let [i, j] = [0, 0]; i < ours.length && j < theirs.length;) {
     if (ours[i] === theirs[j]) pairs.push([i++, j++]);
     else if (lengths[i + 1][j] >= lengths[i][j + 1]) i += 1;
     else j += 1;

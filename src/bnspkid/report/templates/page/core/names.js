@@ -6,15 +6,23 @@ const ANONYMOUS = new RegExp(
     "|(speaker|spk|spkr|locuteur)[ _#-]*[a-z]|(speaker|spk|spkr)[ _#-]+[a-z]{2})$",
   "i",
 );
-const STROKED = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ı: "i", ŧ: "t", æ: "ae", œ: "oe", þ: "th" };
+// Unicode takes no accent off these letters.
+const STROKED = { ø: "o", ł: "l", đ: "d", ð: "d", ħ: "h", ŧ: "t", æ: "ae", œ: "oe", þ: "th" };
 
 const anonymous = (number) => `speaker#${number}`;
 const isAnonymous = (label) => ANONYMOUS.test(label);
-const tidyName = (text) => text.normalize("NFC").replace(/[\s_]+/g, " ").trim();
+const tidyName = (text) =>
+  text
+    .normalize("NFC")
+    .replace(/[\s_]+/g, " ")
+    .trim();
 
 /** Return what all the ways to write one name share: no case, accents or punctuation. */
 function nameKey(name) {
   const folded = name.toLowerCase().toUpperCase().toLowerCase().replaceAll("ς", "σ");
-  const plain = folded.normalize("NFKD").replace(/[\u0300-\u036f'’ʼ]/g, "").replace(/[-.,‐‑–]/g, " ");
+  const plain = folded
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f'’ʼ]/g, "")
+    .replace(/[-.,‐‑–]/g, " ");
   return tidyName(plain.replace(/[^ -z]/g, (letter) => STROKED[letter] ?? letter));
 }

@@ -36,8 +36,10 @@ function spanToMove({ turns, words }, tokens) {
   if (!first.words.length && first === last) return { start: first.start, end: first.end };
   const chosen = new Set(tokens.flatMap((token) => token.words));
   const around = ({ speaker }) => words.filter((w) => w.speaker === speaker && !chosen.has(w));
-  const turnsAt = (token) => joinTurns(turns.filter((turn) => turn.speaker === token.speaker))
-    .filter((turn) => turn.start <= token.end && token.start <= turn.end);
+  const turnsAt = (token) =>
+    joinTurns(turns.filter((turn) => turn.speaker === token.speaker)).filter(
+      (turn) => turn.start <= token.end && token.start <= turn.end,
+    );
   const before = around(first).findLast((word) => middle(word) < middle(first));
   const after = around(last).find((word) => middle(word) > middle(last));
   let start = Math.min(first.start, turnsAt(first)[0]?.start ?? Infinity);

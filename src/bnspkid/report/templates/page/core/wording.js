@@ -25,7 +25,10 @@ const textOf = (tokens) => tokens.map((token) => token.text).join(" ");
 
 /** Return the new text of each token that an edit changed. The others keep their times. */
 function differences(tokens, text) {
-  const [old, typed] = [tokens.map((token) => token.text), text.normalize("NFC").match(/\S+/g) ?? []];
+  const [old, typed] = [
+    tokens.map((token) => token.text),
+    text.normalize("NFC").match(/\S+/g) ?? [],
+  ];
   const texts = [...old];
   let [from, since] = [0, 0];
   for (const [to, until] of [...alignment(old, typed), [old.length, typed.length]]) {
@@ -36,7 +39,9 @@ function differences(tokens, text) {
     else if (written) texts[0] = `${written} ${texts[0]}`;
     [from, since] = [to + 1, until + 1];
   }
-  return new Map(tokens.flatMap((token, at) => (texts[at] === old[at] ? [] : [[token, texts[at]]])));
+  return new Map(
+    tokens.flatMap((token, at) => (texts[at] === old[at] ? [] : [[token, texts[at]]])),
+  );
 }
 
 /** Return the spans and texts that make some changes to tokens. A correction finds words by their
@@ -53,7 +58,10 @@ function rewritings(words, changes) {
     .filter((run) => run.some((word) => texts.has(word)))
     .map((run) => ({
       span: { start: run[0].start, end: Math.max(...run.map((word) => word.end)) },
-      text: run.map((word) => texts.get(word) ?? word.text).filter(Boolean).join(" "),
+      text: run
+        .map((word) => texts.get(word) ?? word.text)
+        .filter(Boolean)
+        .join(" "),
       speaker: run[0].speaker,
     }));
 }
