@@ -1,11 +1,14 @@
 """The neural chain with its real networks."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
 from bnspkid.core.audio import RATE, Audio, Utterance, join
 from bnspkid.core.errors import InputError, ModelError
 from bnspkid.core.runtime import running
+from bnspkid.core.timeline import Span
 from bnspkid.diarization.neural import NeuralDiarizer
 from bnspkid.diarization.pyannet import load_pyannet
 from bnspkid.embedding.graph import Graph
@@ -13,6 +16,7 @@ from bnspkid.embedding.ivector import IVectorEmbedder
 from bnspkid.embedding.network import Network
 from bnspkid.embedding.onnx import OnnxEmbedder
 from bnspkid.evaluation.errors import diarization_errors
+from bnspkid.features.channel import telephone
 from bnspkid.formats import rttm
 from bnspkid.formats.audio import read_audio
 from bnspkid.storage.hub import SEGMENTATION
@@ -93,6 +97,44 @@ def test_music_gives_no_turns_and_no_new_speaker(diarizer, shared):
     bed = np.pad(music.samples, (len(voice.samples) - len(music.samples), 0))
     mixed = voice.samples + bed * (0.3 * voice.samples.std() / music.samples.std())
     assert set(labels(diarizer.diarize(Audio(mixed)))) == {"1"}
+
+
+def test_a_song_is_nobody_even_after_a_hand_over(diarizer, newscast, shared):
+    song, host = read_audio(shared / "data/air/song.opus"), newscast.crop(4, 16)
+    assert not diarizer.diarize(song)
+    for speakers in (None, 1):
+        turns, vectors = diarizer.listen(join([host, song.crop(10, 45), host]), speakers=speakers)
+        assert labels(turns) == "11"
+        assert turns[0].end < 13 < 46 < turns[1].start
+        assert not len(vectors.inside([Span(13, 46)]).spans)
+
+
+@pytest.mark.parametrize("clip", ["trn01", "trn02", "tst01"])
+def test_faint_speech_is_kept(diarizer, shared, clip):
+    path = shared / f"data/meetings/{clip}.flac"
+    errors = diarization_errors(reference(path), diarizer.diarize(read_audio(path)), collar=0)
+    assert errors.missed < 0.9 * errors.total
+
+
+def test_hard_cuts_give_no_overlap_and_keep_a_reply_of_one_second(diarizer, shared):
+    narrator, guest, other = (
+        read_audio(min(shared.glob(f"data/speech/cast/ls{reader}-*")))
+        for reader in (1919, 1272, 2086)
+    )
+    clips = [narrator.crop(4, 9), guest.crop(3, 6), narrator.crop(9, 14), other.crop(4, 5)]
+    turns = diarizer.diarize(join([*clips, narrator.crop(14, 18)]))
+    assert labels(turns) == "12131"
+    assert all(turn.end <= following.start for turn, following in pairwise(turns))
+    assert [turn.start for turn in turns[1:]] == pytest.approx([5, 8, 13, 14], abs=0.5)
+
+
+def test_requantising_a_quiet_call_keeps_the_count(diarizer, shared):
+    one, other = (read_audio(min(shared.glob(f"data/wild/interview0{n}/*"))) for n in (3, 4))
+    talk = [side.crop(at, at + 3) for at in range(0, 15, 3) for side in (one, other)]
+    call = telephone(join(talk), np.random.default_rng(0)).samples
+    call *= 0.003 / call.std()
+    for steps in (2**23, 2**15, 2**13):
+        assert set(labels(diarizer.diarize(Audio(np.round(call * steps) / steps)))) == {"1", "2"}
 
 
 def test_overlapping_speech_gets_both_speakers(diarizer, shared):

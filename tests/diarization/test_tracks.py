@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.stats import norm
 
 from bnspkid.core.audio import RATE, Audio, Utterance
 from bnspkid.core.errors import InputError, ModelError
@@ -9,11 +10,10 @@ from bnspkid.core.runtime import running
 from bnspkid.core.timeline import Turn
 from bnspkid.diarization.listening import Listener
 from bnspkid.diarization.phrases import cut_phrases, join_phrases
-from bnspkid.diarization.segmentation import FRAMES, OFFSET, STEP, stitch, window_starts
+from bnspkid.diarization.segmentation import FRAMES, NOBODY, OFFSET, STEP, stitch, window_starts
 from bnspkid.diarization.similarity import VoiceScale, fit_scale
 from bnspkid.diarization.speakers import find_speakers
 from bnspkid.evaluation.errors import diarization_errors
-from bnspkid.features.channel import narrowness
 
 CLASSES = [(), (0,), (1,), (2,), (0, 1), (0, 2), (1, 2)]
 SCALE = VoiceScale(stranger=0, telephone_stranger=0, half_seconds=1, noise=0.15, threshold=0.5)
@@ -158,6 +158,35 @@ def test_a_varied_voice_in_two_rooms_is_one_speaker(monkeypatch):
     assert [turn.speaker[-1] for turn in turns] == ["1"] * 20 + ["2"]
 
 
+def test_the_ratio_is_that_of_two_normal_densities():
+    likeness, seconds = np.array([-0.1, 0.3, 0.5, 0.9]), (1.75, 6.0)
+    deviation = SCALE.noise * np.sqrt(SCALE.reliability(1.75) / SCALE.reliability(6.0))
+    expected = norm.logpdf(likeness, 1, deviation) - norm.logpdf(likeness, 0, deviation)
+    assert SCALE.log_ratio(likeness, *seconds) == pytest.approx(0.6 * expected)
+
+
+def test_voices_that_all_sound_alike_raise_the_bar(monkeypatch):
+    """Any two have a cosine of 0.3, and the last two of 0.56, which would elsewhere be one."""
+    own = np.r_[VOICES[:8], [0.37 * VOICES[7] + 0.93 * VOICES[8]]]
+    monkeypatch.setitem(globals(), "VOICES", np.sqrt(0.3) * VOICES[50] + np.sqrt(0.7) * own)
+
+    def apart(voices):
+        return Script([(23 * at, 23 * at + 20, voice) for at, voice in enumerate(voices)])
+
+    assert count(apart([7, 8]).diarize()) == 1
+    assert count(apart(range(1, 9)).diarize()) == 8
+
+
+def test_a_voice_that_is_sung_is_nobody_and_takes_no_place_of_a_given_number():
+    script = in_turn([1, 2, 3, 1, 2])
+    listener = Listener(script, cut_phrases(script.tracks(), 1.5), script, SCALE)
+    with running(threads=1):
+        labels = find_speakers(listener, 2, lambda phrases: 11 < phrases[0].start < 13)
+    singer = np.array([11 < phrase.start < 17.9 for phrase in listener.phrases])
+    assert (labels[singer] == NOBODY).all()
+    assert len(set(labels[~singer]) - {NOBODY}) == 2
+
+
 def test_calibration_recovers_the_noise_of_an_embedder():
     speech = [Utterance(str(v), "a", [Audio(np.full(10 * RATE, float(v)))]) for v in range(30)]
     scale = VoiceScale.of(fit_scale(Script(), speech))
@@ -180,12 +209,3 @@ def test_calibration_refuses_too_few_people_and_a_deaf_model():
         fit_scale(Script(), same)
     with pytest.raises(ModelError, match="bnspkid calibrate"):
         VoiceScale.of({"threshold": 0.4})
-
-
-@pytest.mark.parametrize(
-    ("low", "high", "expected"), [(0, 8000, 0), (0, 3900, 0.75), (300, 3400, 1)]
-)
-def test_narrowness_knows_the_telephone(low, high, expected):
-    spectrum = np.fft.rfft(np.random.default_rng(0).normal(size=RATE))
-    spectrum[:low] = spectrum[high:] = 0
-    assert narrowness(Audio(np.fft.irfft(spectrum))) == pytest.approx(expected)

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 import soundfile
-from scipy.signal import welch
+from scipy.signal import stft, welch
 
 from bnspkid.core.audio import RATE, Audio
 from bnspkid.core.errors import InputError
 from bnspkid.experiments.training import augmentation as aug
+from bnspkid.experiments.training.synthesis import singing
+from bnspkid.formats.audio import read_audio
 
 NOISE = Audio(np.random.default_rng(0).normal(0, 0.05, RATE))
 
@@ -76,3 +78,16 @@ def test_music_is_read_from_folders(tmp_path):
     soundfile.write(tmp_path / "album/long.wav", tone(440, 70).samples, RATE)
     soundfile.write(tmp_path / "silent.wav", np.zeros(RATE), RATE)
     assert [piece.duration for piece in aug.read_music([tmp_path])] == [60]
+
+
+def test_a_sung_vowel_holds_its_pitch_and_a_spoken_one_glides(examples):
+    speech = read_audio(examples / "newscast.opus").crop(5, 11)
+
+    def steadiness(sung):
+        voice = singing(speech, np.random.default_rng(0), sung=sung)
+        assert voice.duration == speech.duration
+        spectra = np.abs(stft(voice.samples, nperseg=1024)[2][:130])
+        spectra /= np.linalg.norm(spectra, axis=0) + 1e-9
+        return (spectra[:, 3:] * spectra[:, :-3]).sum(axis=0).mean()
+
+    assert steadiness(sung=True) > steadiness(sung=False) + 0.1

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from bnspkid import Evidence
+from bnspkid import Evidence, InputError
 from bnspkid.fusion.belief import combine
-from bnspkid.voice.calibration import Calibration, Scores
+from bnspkid.storage.models import save_model
+from bnspkid.voice.calibration import Calibration, Company, Scores
 from bnspkid.voice.evidence import cdf_evidence, posterior_evidence
 from bnspkid.voice.fitting import Trial, fit_calibration
 
@@ -62,4 +63,56 @@ def test_a_saved_calibration_scores_as_before(calibration, tmp_path):
     Calibration(**{**vars(calibration), "cohort": cohort}).save(tmp_path / "c")
     loaded = Calibration.load(tmp_path / "c")
     assert [(m["v"][0], m["big"][0]) for m in loaded.cohort] == [(n + 1, 1e7) for n in range(12)]
-    assert loaded.weights == calibration.weights
+    assert (loaded.weights, loaded.company) == (calibration.weights, calibration.company)
+
+
+def test_a_file_of_the_first_release_scores_as_it_did(tmp_path):
+    values = {"weights": [19.0, 0.8, 7.3, -14.8], "cut_off": 5.4, "mean": 8.9, "deviation": 1.8}
+    save_model(tmp_path / "c", "calibration", {}, {"values": values, "cohort": []})
+    old, scores = Calibration.load(tmp_path / "c"), Scores(np.array([0.2, 0.7]), NONE, 25)
+    (adapted,) = old.adapted([scores])
+    assert old.log_likelihood_ratios(adapted) == pytest.approx(19.8 * scores.raw + 7.3 / 5 - 14.8)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 6), (2, 3), (5, 1), (7, 8)])
+def test_company_is_the_upper_half_of_the_other_scores_in_the_row_and_the_column(shape):
+    table = np.random.default_rng(0).uniform(-0.2, 0.9, shape)
+
+    def level(others):
+        upper = np.sort(others.clip(max=0.5) - 0.1)[len(others) // 2 :]
+        return upper.sum() / (len(upper) + 1)
+
+    for (row, column), excess in np.ndenumerate(Company(usual=0.1, ceiling=0.5).excess(table)):
+        levels = level(np.delete(table[row], column)), level(np.delete(table[:, column], row))
+        assert excess == pytest.approx(np.mean(levels))
+
+
+def two_languages(seed, wrong=0.0):
+    """Trials of 40 people, of whom the first 20 all sound somewhat alike."""
+    rng, people = np.random.default_rng(seed), np.arange(800) % 40
+    raw = rng.normal(0, 0.09, (800, 40)) + 0.35 * np.outer(people < 20, np.arange(40) < 20)
+    true = rng.random(800) >= wrong
+    raw[true, people[true]] = rng.normal(0.7, 0.09, true.sum())
+    return [Trial(Scores(r, NONE, 30), str(own), own) for r, own in zip(raw, people, strict=True)]
+
+
+def test_one_score_means_less_among_voices_that_are_alike():
+    fitted = fit_calibration([two_languages(0)])
+
+    def ratio(strangers):
+        table = np.full((6, 6), strangers)
+        table[0, 0] = 0.5
+        first, *_ = fitted.adapted([Scores(row, NONE, 30) for row in table])
+        return fitted.log_likelihood_ratios(first)[0]
+
+    assert ratio(0.35) < -1 < 1 < ratio(0.0)
+
+
+def test_a_few_clips_of_the_wrong_voice_do_not_flatten_the_fit():
+    clean, noisy = (fit_calibration([two_languages(0, wrong)]) for wrong in (0, 0.07))
+    assert sum(noisy.weights[:2]) > 0.8 * sum(clean.weights[:2])
+
+
+def test_too_few_people_are_refused():
+    with pytest.raises(InputError, match="at least two people"):
+        fit_calibration([[Trial(Scores(np.ones(1), NONE, 30), "a", 0)] * 3])
