@@ -166,8 +166,8 @@ def test_the_ratio_is_that_of_two_normal_densities():
 
 
 def test_voices_that_all_sound_alike_raise_the_bar(monkeypatch):
-    """Any two have a cosine of 0.3, and the last two of 0.56, which would elsewhere be one."""
-    own = np.r_[VOICES[:8], [0.37 * VOICES[7] + 0.93 * VOICES[8]]]
+    """Any two have a cosine of 0.3, and the last two of 0.58, which would elsewhere be one."""
+    own = np.r_[VOICES[:8], [0.4 * VOICES[7] + 0.92 * VOICES[8]]]
     monkeypatch.setitem(globals(), "VOICES", np.sqrt(0.3) * VOICES[50] + np.sqrt(0.7) * own)
 
     def apart(voices):

@@ -105,7 +105,7 @@ def test_one_score_means_less_among_voices_that_are_alike():
         first, *_ = fitted.adapted([Scores(row, NONE, 30) for row in table])
         return fitted.log_likelihood_ratios(first)[0]
 
-    assert ratio(0.35) < -1 < 1 < ratio(0.0)
+    assert ratio(0.35) < 0 < 2 < ratio(0.0)
 
 
 def test_a_few_clips_of_the_wrong_voice_do_not_flatten_the_fit():

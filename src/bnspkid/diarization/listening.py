@@ -59,7 +59,10 @@ class Listener:
 
     def adapt(self, labels: NDArray) -> None:
         """Learn from a first labelling what each voice scores with this recording's strangers."""
-        self.voices[:, -1] = self.scale.company(*self.means(labels))[labels]
+        means, seconds = self.means(labels)
+        self.voices[:, -1] = self.scale.company(self.scale.levelled(means, seconds), seconds)[
+            labels
+        ]
 
     def vectors(self, rows: NDArray) -> VoiceVectors:
         """Return the vectors of those of the phrases that were heard with nobody else."""

@@ -3,7 +3,8 @@
 The vector of a short piece is its speaker's vector plus noise, so its cosines shrink. As in
 Spearman's correction for attenuation, dividing by the root of each side's reliability gives
 what long pieces would score. What strangers score is then taken off, which is more when both
-are on the telephone. One voice comes out near 1, and two near 0.
+are on the telephone, or when all the recording's voices are alike. One voice comes out near 1, and
+two near 0.
 """
 
 from collections.abc import Mapping, Sequence
@@ -24,7 +25,7 @@ _PIECES = 4  # taken from each utterance
 _UTTERANCES = 100  # more would change little
 _SPEAKERS = 4  # the fewest that give a spread of scores
 _TEMPER = 0.6  # on log-likelihood ratios, whose tails are heavier than the normal's
-_LOOKALIKE = 0.43  # likeness of the most alike strangers in a show
+_LOOKALIKE = 0.47  # likeness of the most alike strangers in a show
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,16 @@ class VoiceScale:
         """Compare a voice, or rows of voices, with one or with rows of others."""
         stranger = np.minimum(voices[..., -2:] @ others[..., -2:].T, 0.95)
         return (voices[..., :-2] @ others[..., :-2].T - stranger) / (1 - stranger)
+
+    def levelled(self, means: NDArray, seconds: ArrayLike) -> NDArray:
+        """Shorten mean voices that are longer than so many seconds should leave them.
+
+        A steady voice has less noise than was allowed for, and would seem more like everybody.
+        """
+        power = np.square(means[..., :-2]).sum(axis=-1) * self.reliability(seconds)
+        means = means.copy()
+        means[..., :-2] /= np.sqrt(np.maximum(power, 1))[..., None]
+        return means
 
     def log_ratio(self, likeness: NDArray, seconds: ArrayLike, others: ArrayLike) -> NDArray:
         """Return the log-likelihood ratio of one voice to two, heard for so many seconds each.

@@ -28,6 +28,7 @@ _SHORTEST = 0.3  # seconds
 _CONVINCING = 50.0  # log-odds, summed over its steps, by which speech stands without company
 _SWELL = 15  # steps: music no longer than this inside speech is a bed that swells over the voice
 _SAMPLE, _SAMPLES = 6.0, 4  # seconds of each part that tells a singer, and how many parts
+_CONTEXT = 1.2  # seconds on each side of such a part
 _COMPANY = 5 * STEP_RATE  # steps
 
 
@@ -92,17 +93,23 @@ def detect_speech(recording: Recording, *, model: Path = SOUND) -> list[Span]:
 
 def is_music(recording: Recording, spans: Sequence[Span], *, model: Path = SOUND) -> bool:
     """Tell whether some spans hold music, sung or not, more than speech. A sample is heard."""
-    network, seconds = load_once(load_model, model, "sound")[0], []
-    parts = [
-        (a, min(a + _SAMPLE, s.end)) for s in spans for a in np.arange(s.start, s.end, _SAMPLE)
-    ]
-    parts = sorted(parts, key=lambda part: round(part[0] - part[1]))[
+    network, shares = load_once(load_model, model, "sound")[0], np.zeros(len(CLASSES))
+    parts = [part for span in spans for part in _cut(span)]
+    longest = sorted(parts, key=lambda part: -round(part.duration))[
         : max(len(parts) // 2, _SAMPLES)
     ]
-    for start, end in parts[:: -(-len(parts) // _SAMPLES)]:
-        seconds.append(np.exp(_log_posteriors(network, recording.crop(start, end))).sum(axis=0))
-    speech, music, _ = np.sum(seconds, axis=0)
-    return bool(music > speech)
+    for part in longest[:: -(-len(longest) // _SAMPLES)]:
+        lead = min(part.start, _CONTEXT)
+        scores = _log_posteriors(network, recording.crop(part.start - lead, part.end + _CONTEXT))
+        inside = scores[int(lead * STEP_RATE) :][: round(part.duration * STEP_RATE) + 1]
+        shares += np.exp(inside).sum(axis=0)
+    return bool(shares[CLASSES.index("music")] > shares[CLASSES.index("speech")])
+
+
+def _cut(span: Span) -> list[Span]:
+    return [
+        Span(at, min(at + _SAMPLE, span.end)) for at in np.arange(span.start, span.end, _SAMPLE)
+    ]
 
 
 def _decode_speech(log_odds: NDArray) -> NDArray:

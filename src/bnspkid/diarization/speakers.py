@@ -29,9 +29,14 @@ Link = tuple[int, int, float]  # two rows, and the log odds that they are one vo
 class Priors:
     """Log odds that two phrases are one voice, before their vectors are compared."""
 
-    anywhere: float = 0.5
+    anywhere: float = 1.5
     handover: float = -1.0  # added when the network hears one take over from the other
     overlap: float = -5.0  # added when it hears both at once
+    voices: float = 5.0  # how many speak in a recording for which `anywhere` holds
+
+    def among(self, voices: float) -> "Priors":
+        """The more people speak, the less likely any two phrases are the same one."""
+        return replace(self, anywhere=self.anywhere - np.log(voices / self.voices), voices=voices)
 
 
 PRIORS = Priors()
@@ -57,13 +62,14 @@ def find_speakers(
     labels = _labels(heard, PRIORS)
     heard.sample_speakers(labels)
     heard.adapt(labels)
-    labels = spoken(_labels(heard, PRIORS))
+    priors = PRIORS.among(heard.scale.reliability(heard.means(labels)[1]).sum())
+    labels = spoken(_labels(heard, priors))
     if speakers is None:
         return labels
     for trust in (4, 16):  # in the network, which may tell apart what the vectors do not
         if _count(labels) < speakers:
-            priors = replace(PRIORS, handover=trust * PRIORS.handover)
-            labels = max(labels, spoken(_labels(heard, priors)), key=_count)
+            stricter = replace(priors, handover=trust * priors.handover)
+            labels = max(labels, spoken(_labels(heard, stricter)), key=_count)
     if _count(labels) > speakers:
         rows = np.flatnonzero(labels != NOBODY)
         found, places = np.unique(labels[rows], return_inverse=True)
@@ -120,6 +126,7 @@ class _Voices:
         self, scale: VoiceScale, voices: NDArray, seconds: NDArray, links: Sequence[Link] = ()
     ) -> None:
         self.scale, self.means, self.seconds = scale, voices.copy(), seconds.copy()
+        self._voices = voices.copy()
         self._labels = np.arange(len(voices))
         self._links: defaultdict[int, list[tuple[int, float]]] = defaultdict(list)
         for a, b, odds in links:
@@ -130,7 +137,7 @@ class _Voices:
         return len(self.means)
 
     def distances(self, one: int, others: NDArray) -> NDArray:
-        likeness = self.scale.likeness(self.means[others], self.means[one])
+        likeness = self.scale.likeness(self._voices[others], self._voices[one])
         ratios = self.scale.log_ratio(likeness, self.seconds[others], self.seconds[one])
         rows, odds = np.reshape(self._links[one], (-1, 2)).T
         linked = self._labels[rows.astype(int)]
@@ -142,6 +149,7 @@ class _Voices:
         self.seconds[into] += self.seconds[other]
         share = self.seconds[other] / max(self.seconds[into], 1e-6)
         self.means[into] += (self.means[other] - self.means[into]) * share
+        self._voices[into] = self.scale.levelled(self.means[into], self.seconds[into])
         self._labels[self._labels == other] = into
         links = self._links[into] + self._links.pop(other, [])
         self._links[into] = [link for link in links if self._labels[link[0]] != into]
@@ -160,12 +168,15 @@ def _decode(heard: Listener, own: NDArray, rivals: Sequence[Link]) -> NDArray:
     """Give every phrase one of the groups that the heard ones are in, numbered from 0."""
     scale, seconds = heard.scale, heard.seconds
     means, totals = heard.means(own)
-    likeness, known = scale.likeness(heard.voices, means), np.tile(totals, (len(own), 1))
+    likeness, known = (
+        scale.likeness(heard.voices, scale.levelled(means, totals)),
+        np.tile(totals, (len(own), 1)),
+    )
     for row in np.flatnonzero(seconds):  # a phrase is no evidence for itself
         voice, group = heard.voices[row], own[row]
         rest = max(totals[group] - seconds[row], 1e-3)
         mean = means[group] + (means[group] - voice) * (seconds[row] / rest) * (rest > 1e-3)
-        likeness[row, group] = scale.likeness(voice, mean)
+        likeness[row, group] = scale.likeness(voice, scale.levelled(mean, rest))
         known[row, group] = rest
     scores = scale.log_ratio(likeness, seconds[:, None], known)
     alone = np.bincount(own, seconds * [phrase.alone for phrase in heard.phrases]) > 0

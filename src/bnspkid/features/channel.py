@@ -15,14 +15,17 @@ _FRAME = 400  # samples, which give 40 Hz a bin
 def telephone(audio: Audio, rng: Generator | None = None) -> Audio:
     """Imitate a telephone line: a narrow uneven band, saturation, and a codec's noise.
 
-    Without `rng` the line is always the same one, which only keeps 300 to 3400 Hz.
+    Without `rng` the line is always the same: 300 to 3400 Hz, over noise 45 dB down.
 
     >>> noise = Audio(np.random.default_rng(0).normal(size=16_000))
     >>> narrowness(noise), narrowness(telephone(noise))
     (0.0, 1.0)
     """
     if rng is None:
-        return filtered(audio, band(300, 4, 3400, 8) * (HERTZ < 4000))
+        line = filtered(audio, band(300, 4, 3400, 8) * (HERTZ < 4000)).samples
+        # With no floor, a voice model would still read the highs in what the filter lets through.
+        floor = np.random.default_rng(0).standard_normal(len(line), np.float32)
+        return Audio(line + floor * (level(line) / 180))
     gains = band(rng.uniform(120, 400), int(rng.integers(2, 7)), rng.uniform(3000, 3800), 8)
     gains *= (HERTZ < 4000) * 10 ** (ripples(rng, 2) / 20)
     ceiling = rng.uniform(3, 20)  # in multiples of the level
