@@ -338,4 +338,5 @@ def _material(episode: Episode, given: Condition, recording: AudioFile | None) -
         None if recognise else Transcript(words, truth.language),
         (episode.captions or None) if given.screen else (),
         video=episode.video if given.screen else None,
+        trusted=True,
     )
