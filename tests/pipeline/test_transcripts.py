@@ -154,6 +154,14 @@ def test_turns_and_captions_outside_the_recording(news):
         identify(audio, turns, None, captions=[Caption(500, 505, "Helen Marsh")])
 
 
+def test_a_long_debate_with_few_changes_fits_on_timing_alone(replay):
+    show = replay / "test" / "test-french"
+    (turns,), (given,) = (table.read(show.with_suffix(kind)) for kind in (".rttm", ".json"))
+    hearer = Hearer(())
+    found = identify(show.with_suffix(".flac"), turns.turns, show.with_suffix(".json"), hearer)
+    assert ([w.start for w in found.words], hearer.seconds) == ([w.start for w in given.words], 0)
+
+
 def test_a_passage_that_was_cut_from_the_recording_is_left_out():
     rng = random.Random(0)
     words = [Word(at / 3, at / 3 + 0.3, f"w{rng.randrange(500)}") for at in range(150)]

@@ -18,12 +18,16 @@ from bnspkid.formats.segments import ends_sentence
 FRAME = 0.05  # seconds
 CLOSE = 0.7  # seconds by which times may be off and still fit
 
-_PRECISIONS = (0.12, 0.4, 0.85)  # the share of a transcript's sentences that start on time
+# Kinds of transcript: the share of sentences that start as the sound rises, and that of changes of
+# speaker that come at a sentence's start. The first two kinds are only timed at those changes.
+_PRECISIONS = ((0, 0.5), (0, 0.85), (0.12, 0.6), (0.4, 0.8), (0.85, 0.8))
 _RISE_RANKS = (0.8, 0.9, 0.95)
 _RISE_RATIOS = (0.0625, 2.5, 5.0, 9.0)  # of a true start to chance, between those ranks
 _PAUSE = 0.3  # seconds between two words
+_SILENCE = 2.0  # seconds between two turns
 _PART = 300  # seconds of transcript that must each fit
 _ENDS_TOGETHER, _ENDS_APART = 4.0, 3.0  # log ratios, on the last word and the last speech
+_STARTS_TOGETHER = 3.0  # the same for the first, where the show does not open with speech
 _SURE = 3.0  # log ratio at which the given times are believed
 _SURE_OF_SHIFT = 8.0  # the same for other times, after the cost of having searched for them
 _REACH = 1200  # seconds of shift that are searched, each way
@@ -48,10 +52,12 @@ class Synchrony:
         self._breaks = [at for at, pair in enumerate(pairwise(words), 1) if _is_break(*pair)]
         self._starts = np.array([words[at].start for at in self._breaks])
         self._speech_end, self._duration = max(turn.end for turn in turns), len(levels) * FRAME
-        changes = _changes(turns)
-        changing = 0.8 * min(len(changes) / max(len(self._breaks), 1), 1)
+        self._speech_start, changes = min(turn.start for turn in turns), _changes(turns)
+        changing = min(len(changes) / max(len(self._breaks), 1), 1)
         rises, near = _rises(levels), _nearness(changes, len(levels))
-        ratios = [(1 - changing) * (1 - p + p * rises) + changing * near for p in _PRECISIONS]
+        ratios = [
+            (1 - q * changing) * (1 - p + p * rises) + q * changing * near for p, q in _PRECISIONS
+        ]
         beyond = np.full((len(ratios), 1), 0.1)  # for any time outside the recording
         self._scores = np.log(np.hstack([beyond, ratios, beyond])).astype(np.float32)
 
@@ -61,10 +67,14 @@ class Synchrony:
         first, last = self._words[0].start, max(word.end for word in self._words)
         edges = np.linspace(first, last, max(int((last - first) / _PART), 2) + 1)[1:-1]
         parts = [part.sum() for part in np.split(scores, np.searchsorted(self._starts, edges))]
+        if first > _SILENCE and abs(first - self._speech_start) < CLOSE:  # as after a jingle
+            parts[0] += _STARTS_TOGETHER
         together = self._speech_end - 1 < last < min(self._speech_end + 2, self._duration + 1)
         apart = min(_ENDS_APART + abs(last - self._speech_end) / 2, 2.5 * _ENDS_APART)
         parts[-1] += _ENDS_TOGETHER if together else -apart
-        return bool(sum(parts) >= _SURE and min(parts) > -_SURE and parts[-1] > 0)
+        # Words that end with the speech lack no advert, so a weak stretch among them is chance.
+        throughout = min(parts) > (-2 if together else -1) * _SURE and (together or parts[-1] > 0)
+        return bool(sum(parts) >= _SURE and throughout)
 
     def fits_on_the_whole(self) -> bool:
         """Tell whether the times are borne out in sum, though perhaps not everywhere."""
@@ -124,7 +134,9 @@ def _is_break(before: Word, word: Word) -> bool:
 
 
 def _changes(turns: Sequence[Turn]) -> list[float]:
-    return [b.start for a, b in pairwise(sorted(turns)) if a.speaker != b.speaker]
+    """Return when another speaker takes over, or anyone after a long silence."""
+    pairs = pairwise(sorted(turns))
+    return [b.start for a, b in pairs if a.speaker != b.speaker or b.start - a.end > _SILENCE]
 
 
 def _rises(levels: NDArray) -> NDArray:
