@@ -28,11 +28,11 @@ class _Reach(NamedTuple):
 
 
 _OPENING = _Reach(0, 30)
-_CLOSE = _Reach(25, 0)
-_FIRST_START = _Reach(20, 6)  # "...our correspondent Jane Doe." "Hello, I'm Jane Doe."
+_CLOSE = _Reach(12, 0)
+_FIRST_START = _Reach(28, 6)  # "...our correspondent Jane Doe." "Hello, I'm Jane Doe."
 _FIRST_END = _Reach(3, 8)  # "That was Jane Doe."
 _LAST_END = _Reach(6, 7)  # "Jane Doe, Paris." "Thank you, Jane."
-_OTHER_START = _Reach(3, 1.5)  # "Jane, why?"
+_OTHER_START = _Reach(2.2, 1)  # "Jane, why?"
 
 
 def around_changes(turns: Sequence[Turn], speech: Sequence[Span]) -> list[Span]:

@@ -52,7 +52,7 @@ class Listening:
     def language(self, speech: Sequence[Span]) -> str:
         """Let windows from all over the speech vote, until one language has a clear lead."""
         windows, parts = self.windows(speech), list[Part]()
-        for window in dict.fromkeys(windows[int(place * len(windows))] for place in _VOTERS):
+        for window in dict.fromkeys(windows[int(at * len(windows))] for at in _VOTERS):
             self._kept[window] = self._encode(window)
             parts += self.parts(window)
             seconds = seconds_of(parts)
