@@ -233,10 +233,11 @@ function update() {
   const people = peopleOf(found.appearances);
   const [unnamed, named] = [true, false].map((is) => people.filter((person) => (person.standing === UNNAMED) === is));
   const [spoken, undated] = [sum(people, (person) => person.seconds), found.shows.filter((show) => !show.date).length];
+  const length = spoken < 36_000 ? clock(spoken) : counted(Math.round(spoken / 3600), "hour");
   const share = Math.round((100 * sum(named, (person) => person.seconds)) / (spoken || 1));
   byId("summary").textContent = !found.shows.length
     ? shows.length ? "Nothing matches. To find what was said, run bnspkid search." : "There are no shows yet."
-    : `${counted(found.shows.length, "show")}${undated ? ` (${undated} with no date)` : ""}, ${clock(spoken)} of speech, ${share}% of it by ${counted(named.length, "named speaker")}.`;
+    : `${counted(found.shows.length, "show")}${undated ? ` (${undated} with no date)` : ""}, ${length} of speech, ${share}% of it by ${counted(named.length, "named speaker")}.`;
   drawWeeks(found.appearances, named);
   fillUnnamed(unnamed);
   fillPeople(named);
