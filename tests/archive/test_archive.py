@@ -140,6 +140,8 @@ def test_a_second_run_or_another_voice_model_is_refused(build, radio):
         archive.add(radio)
     with pytest.raises(InputError, match="another model"):
         archive.add(radio, voice_model="builtin")
+    with pytest.raises(InputError, match="another model"):
+        archive.add(radio, config={"voice_model": "builtin"})
 
 
 def test_local_workers_give_the_same_archive(build):

@@ -99,6 +99,8 @@ def test_search_finds_words_by_person_and_date(archive, cli, tmp_path):
 
     (tmp_path / "shows.csv").write_text("show,date\nundated,2025-01-01\n")
     archive.add()
+    (tmp_path / "shows.csv").unlink()
+    archive.add()
     assert list(archive.search("budget").show) == ["undated", "c", "b_2024-03-10", "a"]
 
 

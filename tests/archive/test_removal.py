@@ -98,6 +98,15 @@ def test_a_wrong_name_that_is_somebody_elses_stays_theirs(build, record, labels)
     assert labels(archive, "a") == ["Ann Lee"]
 
 
+def test_a_misspelling_that_was_taken_for_the_name_goes_too(build, record, tmp_path, toy_config):
+    record("a", ("Ann Lee", "good evening, I'm Laura Bennet, and this is the news"))
+    (tmp_path / "names.txt").write_text("Laura Bennett\n")
+    config = {"extends": str(toy_config), "sources": ["context"]}
+    archive = build(inputs=record.folder, names=tmp_path / "names.txt", config=config)
+    assert archive.remove("Laura Bennett") == ["Laura Bennet", "Laura Bennett"]
+    assert holding(archive, "bennet") == []
+
+
 def test_a_name_in_a_script_without_spaces_is_removed(build, record, labels):
     record("a", ("Ann Lee", "大家好我是王小明谢谢"), ("Bob Ray", "请 王 小明 说 小明你好 王国"))
     archive = build(inputs=record.folder)

@@ -77,7 +77,7 @@ def rename(index: Index, person: str, name: str | None, by: str | None) -> None:
         raise InputError(f"{name!r} is not a name; give one, or none to leave the voice unnamed")
     if name is not None and striker_of(index).path(name) != name:
         raise InputError(_WAS_REMOVED)
-    signed = signature(by)
+    signed: dict[str, Any] = signature(by)
     with index.changing():
         rows = queries.appearances(index, person)
         for show in track(sorted({row["show"] for row in rows}), "Correcting"):
@@ -89,7 +89,8 @@ def rename(index: Index, person: str, name: str | None, by: str | None) -> None:
 
 
 def undo(index: Index, id_: str, by: str | None) -> None:
-    signed, query = signature(by), "SELECT name FROM shows JOIN corrections USING (recording)"
+    signed: dict[str, Any] = signature(by)
+    query = "SELECT name FROM shows JOIN corrections USING (recording)"
     names = index.column(f"{query} WHERE id = ? AND conflict ISNULL AND NOT erases", id_)
     if not names:
         raise InputError(f"there is no correction {id_} to undo; see `bnspkid people history`")
@@ -114,9 +115,9 @@ def hand_down(index: Index, name: str) -> None:
         own = [
             c for c in in_force(layers.corrections) if speaker in shows.meant_by(c, layers.turns)
         ]
-        signed = {**signature(), **({"by": own[-1].by, "at": own[-1].at} if own else {})}
+        signed: dict[str, Any] = signature() | ({"by": own[-1].by, "at": own[-1].at} if own else {})
         kind: Any = "name" if voice["given"] else "clear"
-        act = Correction(kind=kind, text=voice["given"], **signed)  # type: ignore[arg-type]
+        act = Correction(kind=kind, text=voice["given"], **signed)
         _record(index, heirs[0]["show"], _about(index, heirs[0]["show"], [heirs[0]["shown"]], act))
 
 

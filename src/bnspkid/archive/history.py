@@ -42,7 +42,8 @@ def record(index: Index, recording: int, correction: Correction, **marks: Any) -
 def take(index: Index, recording: int, offered: Sequence[Correction]) -> Taken:
     """Record the corrections that are new. The others tell what their maker had seen."""
     offered = [each if each.id else replace(each, id=digest(each)[:16]) for each in offered]
-    known = dict(index.rows("SELECT id, conflict FROM corrections WHERE recording = ?", recording))
+    rows = index.rows("SELECT id, conflict FROM corrections WHERE recording = ?", recording)
+    known: dict[str, str | None] = {row["id"]: row["conflict"] for row in rows}
     seen, standing = {each.id for each in offered}, {each.id for each in in_force(offered)}
     history, outcome = list(applied(index, recording)), Taken()
     for correction in offered:
@@ -57,8 +58,8 @@ def take(index: Index, recording: int, offered: Sequence[Correction]) -> Taken:
             if reason is None:
                 history.append(correction)
                 outcome.taken.append(correction)
-        if counts and known[correction.id]:
-            outcome.conflicts.append(Conflict(correction, known[correction.id]))
+        if counts and (reason := known[correction.id]):
+            outcome.conflicts.append(Conflict(correction, reason))
     return outcome
 
 

@@ -18,7 +18,7 @@ from urllib.parse import quote
 
 from bnspkid.archive import history, passages
 from bnspkid.archive.index import Index
-from bnspkid.core.corrections import in_force
+from bnspkid.core.corrections import Correction, in_force
 from bnspkid.core.errors import InputError
 from bnspkid.core.names import name_key, nearest
 
@@ -154,7 +154,7 @@ def corrections(index: Index, show: str | None) -> Answer:
     chosen = (" WHERE recording = ?", index.show(show)["recording"]) if show else ("",)
     rows = index.rows(f"{query}{chosen[0]} ORDER BY number", *chosen[1:])
     said = [history.decoded(row["correction"]) for row in rows]
-    applied = defaultdict(list)
+    applied: defaultdict[int, list[Correction]] = defaultdict(list)
     for row, each in zip(rows, said, strict=True):
         applied[row["recording"]] += [] if row["conflict"] else [each]
     standing = {(number, each.id) for number in applied for each in in_force(applied[number])}

@@ -89,13 +89,13 @@ def _sounding_like(index: Index, changed: Sequence[sqlite3.Row], prior: float) -
 def _groups(rows: Sequence[sqlite3.Row], prior: float, *, hold: bool) -> tuple[NDArray, NDArray]:
     """Return each row's group, and the probability that it belongs there."""
     groups, belonging = len(rows) + np.arange(len(rows)), np.ones(len(rows))
-    heard = np.flatnonzero(list(map(_is_linkable, rows)))
+    heard = [at for at, row in enumerate(rows) if _is_linkable(row)]
     if own := [rows[at] for at in heard]:
         vectors, slopes, offsets = _arrays(own)
         given = [row["given"] and name_key(row["given"]) for row in own]
         prints = Voiceprints(vectors, slopes, offsets + prior, [row["show"] for row in own], given)
         first, belonging[heard] = link(prints, _held(own, given) if hold else None)
-        groups[heard] = heard[first]
+        groups[heard] = np.array(heard)[first]
     # A speaker whose vector was of a former voice model stays with the person that they were.
     homes = {rows[at]["person"]: groups[at] for at in heard}
     taken = {(groups[at], rows[at]["show"]) for at in heard}

@@ -1,8 +1,9 @@
 """Take a person out of an archive: every name that they had, and their voice."""
 
 import json
+import re
 import sqlite3
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -150,6 +151,9 @@ def _names_of(index: Index, person: str, voices: Voices) -> list[str]:
         hinted = {piece.name for piece in layers.evidence if piece.speaker in speakers}
         had |= {name for name in hinted if any(spelt_alike(name, each) for each in known)}
         had |= _aliases(layers.directory, known)
+        had |= {
+            form for e in layers.evidence if e.name in had for form in _misheard(e.name, e.quote)
+        }
     for name in filter(None, {*own, *had}):
         query = "SELECT names FROM people WHERE label_key = ?"
         had |= {name, *json.loads(index.value(query, name_key(name)) or "[]")}
@@ -168,6 +172,14 @@ def _names_of(index: Index, person: str, voices: Voices) -> list[str]:
 def _aliases(directory: Directory, names: Iterable[str]) -> set[str]:
     people = filter(None, map(directory.find, names))
     return {name for person in people for name in (person.name, *person.aliases)}
+
+
+def _misheard(name: str, quote: str) -> Iterator[str]:
+    """Yield what a transcript wrote where it was taken to mean a name."""
+    words = re.findall(r"\w+(?:(?:-|['’](?!s\b))\w+)*", quote)
+    for run in zip(*(words[at:] for at in range(len(name.split()))), strict=False):
+        if all(word[0].isupper() for word in run) and spelt_alike(" ".join(run), name):
+            yield " ".join(run)
 
 
 def _resembles(one: str, other: str) -> bool:

@@ -1,6 +1,7 @@
 """What an archive was made with, which later runs keep unless told otherwise."""
 
 import json
+import logging
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ from bnspkid.pipeline import voice_model as voice_models
 from bnspkid.pipeline.api import configured
 from bnspkid.pipeline.config import Config, ConfigLike, load_config
 from bnspkid.pipeline.stages import Stages
+
+log = logging.getLogger("bnspkid")
 
 _PATHS = ("transcripts", "captions", "metadata", "voices", "names", "hints")
 
@@ -35,6 +38,9 @@ class Settings:
     ) -> "Settings":
         """Take the options that are not None, and the archive's own for the rest."""
         stored = index.setting("options") if index.value("SELECT 1 FROM shows LIMIT 1") else {}
+        if (table := stored.get("metadata")) and not Path(table).exists():
+            log.warning("%s is gone; the shows keep the fields that it gave them", table)
+            del stored["metadata"]
         options = stored | {name: value for name, value in given.items() if value is not None}
         options |= {n: Path(options[n]).expanduser().absolute() for n in _PATHS if options.get(n)}
         if (speech := options.get("speech_model")) is not None:
@@ -86,9 +92,9 @@ def _changes_to_default(config: Config) -> dict[str, Any]:
 
 
 def _voice_model(config: Config, asked: Any, own: Config | None, identity: str | None) -> Any:
-    if own is not None and asked in (None, "auto"):
-        return own.voice_model
     model = asked or config.voice_model or "auto"
+    if own is not None and model in ("auto", own.voice_model):
+        return own.voice_model
     if voice_models.chosen(model) == "auto":
         voice_models.fetch_default()  # the choice is for good, so there is no falling back
     stages = Stages(load_config(config, voice_model=model))
@@ -96,7 +102,7 @@ def _voice_model(config: Config, asked: Any, own: Config | None, identity: str |
     if own is not None and is_other and pinned != own.voice_model:
         raise InputError(
             f"this archive's voices come from {own.voice_model}, and can't be compared with "
-            "another model's; leave --voice-model out, or start a new archive"
+            "another model's; give no other voice model, or start a new archive"
         )
     return pinned
 

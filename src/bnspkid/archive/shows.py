@@ -97,7 +97,7 @@ def owners_of(result: Result) -> dict[str, Speaker]:
     if not layers.corrections:
         return owners
     shared = together(layers.turns, result.turns)
-    found = {}
+    found: dict[str, Speaker] = {}
     for id_, seconds in speaking_time(layers.turns).items():
         choices = [owners[id_]] if id_ in owners else []
         for speaker in [*choices, *result.speakers]:

@@ -38,7 +38,7 @@ class Store:
                 self._set_aside(show, found)
                 show = None
             if show is None and (show := self._lost(found, analysis)):
-                now = analysis.result and analysis.result.duration
+                now = analysis.result.duration if analysis.result else None
                 if show["name"] and not has_grown(show["duration"], now):  # only its tags changed
                     analysis = replace(analysis, result=None, key=None)
             name = self._placed(show, found, analysis)

@@ -46,7 +46,7 @@ class Remote(Generic[T]):
             _built[self._token] = _built.pop(self._token, None) or self._make()
             for token in list(_built)[:-_KEPT]:
                 del _built[token]
-            return _built[self._token]  # type: ignore[no-any-return]
+            return _built[self._token]
 
 
 class Tasks(Protocol[T_co]):
@@ -145,17 +145,14 @@ class _Processes:
     def submit(self, call: Callable[[], Any]) -> Any:
         from joblib.externals.loky import ProcessPoolExecutor
 
-        while True:
-            fresh = not self._idle
-            worker = (
-                ProcessPoolExecutor(1, timeout=_IDLE, env=_ONE_THREAD)
-                if fresh
-                else self._idle.pop()
-            )
-            with suppress(() if fresh else BrokenExecutor):
-                future = worker.submit(call)
-                self._busy[future] = worker
-                return future
+        while self._idle:
+            with suppress(BrokenExecutor):  # it died
+                return self._handed(self._idle.pop(), call)
+        return self._handed(ProcessPoolExecutor(1, timeout=_IDLE, env=_ONE_THREAD), call)
+
+    def _handed(self, worker: Any, call: Callable[[], Any]) -> Any:
+        self._busy[future := worker.submit(call)] = worker
+        return future
 
     def first_of(self, futures: Iterable[Any]) -> set[Any]:
         done = wait(futures, return_when=FIRST_COMPLETED).done
