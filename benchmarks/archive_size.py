@@ -14,7 +14,6 @@ import shutil
 import subprocess
 import sys
 from array import array
-from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -104,14 +103,18 @@ def build(folder: Path, count: int) -> None:
     (folder / "recordings").mkdir(exist_ok=True)
     shutil.copytree(folder / "empty", folder / "full")
     with open_index(folder / "full") as index, index.changing():
-        key = index.value("SELECT settings FROM shows")
         vectors = index.column("SELECT vector FROM voices ORDER BY speaker")
         passages.store(index, index.show("newscast"), ())
         for table in ("shows", "recordings"):
             index.run(f"DELETE FROM {table}")
         familiar = np.array([np.frombuffer(each, "<f4") for each in vectors[: len(FAMILIAR)]])
         fill(index, folder / "recordings", count, familiar)
-        settings = replace(Settings.of(index, None, None), transcripts=EXAMPLES)
+
+
+def mark_as_analysed(folder: Path) -> None:
+    with open_index(folder / "empty") as index:
+        key, settings = index.value("SELECT settings FROM shows"), Settings.of(index, None, None)
+    with open_index(folder / "full") as index, index.changing():
         for found in Intake(index, [folder / "recordings"], settings, key).due:
             index.update_show(found.name, settings=key, stamp=found.stamp, published=1)
 
@@ -127,6 +130,7 @@ def main() -> None:
         alone = add_example(folder / "empty")
     if not full.exists():
         build(folder, args.shows)
+    mark_as_analysed(folder)
     print(f"Adding to an empty archive: {alone:.2f} s")
     for what, others in (("the show", []), ("all recordings", [folder / "recordings"])):
         seconds = add_example(full, *others)

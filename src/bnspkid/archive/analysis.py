@@ -173,12 +173,12 @@ class Analyser:
         given: dict[str, object] = {}
         kept = set()
         if "diarizer" not in stale:
-            bare = Layers(layers.turns, listened=True, captions=layers.captions)
+            bare = Layers(layers.turns, listened=True, words=layers.words, captions=layers.captions)
             given |= {"turns": layers.turns, "stored": replace(old, layers=bare)}
             kept.add("diarizer")
         typed = not all(word.recognised for word in layers.words)
         if not material.transcript and layers.words and (typed or "recognizer" not in stale):
-            given["transcript"] = Transcript(layers.words, old.language)
+            given |= {"transcript": Transcript(layers.words, old.language), "trusted": True}
             kept.add("recognizer")
         was_read = "screen" in earlier.stages
         holds = "screen" in now and "screen" not in stale if was_read else layers.captions

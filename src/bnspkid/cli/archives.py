@@ -221,7 +221,10 @@ def undo(
 @people.command()
 def remove(folder: Folder, person: Person) -> None:
     """Delete a person's voice models and every name that they had."""
-    others = [name for name in _open(folder).remove(person) if name != person]
+    from bnspkid.core.names import name_key
+
+    names = {name_key(name): name for name in _open(folder).remove(person)}
+    others = [name for key, name in names.items() if key != name_key(person)]
     say(f"removed {person}" + (f", also as {', '.join(others)}" if others else ""))
 
 
