@@ -232,6 +232,7 @@ def test_a_click_that_ends_the_typing_of_a_name_is_not_lost(reader, visit, resul
     box = reader.on_card("Ann Lee", "Confirm").bounding_box()
     reader.field("speaker#1").click()
     reader.tab.keyboard.type("Bob Ray")  # its card will go, and the next ones move up
+    assert reader.tab.evaluate("document.hasFocus()")  # or the field is never told that it is left
     reader.tab.mouse.click(box["x"] + 9, box["y"] + 9, delay=120)
     expect(reader("[data-part=badge]")).to_have_text(["✓ given", "", "✓ given"])
     assert [each.text for each in reader.saved().corrections] == ["Bob Ray", "Ann Lee"]

@@ -26,6 +26,7 @@ def launched(name, downloads):
         if name == "chromium":
             browser = driver.chromium.launch(args=["--disable-gpu", "--disable-quic"], **common)
         else:
+            common["firefox_user_prefs"] = {"browser.download.alwaysOpenPanel": False}
             browser = driver.firefox.launch(channel="moz-firefox", **common)
         tab = browser.new_page()
         tab.set_default_timeout(1000 * PATIENCE)

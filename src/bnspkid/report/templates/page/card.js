@@ -22,8 +22,6 @@ class Card {
     parts.confirm.onclick = () => this.#name(this.#label);
     parts.part.onclick = () => this.#setApart();
     parts.name.onchange = () => this.finish();
-    // Firefox sends no "change" for a field that is left while it suggests names.
-    parts.name.onblur = () => document.hasFocus() && this.finish();
     parts.name.oninput = () => (parts.refusal.textContent = "");
     parts.name.onkeydown = (event) => this.#onKey(event);
     parts.name.form.onsubmit = (event) => event.preventDefault();
