@@ -106,7 +106,7 @@ def describe(result: Result, elsewhere: Mapping[str, int]) -> dict[str, Any]:
 def identity(result: Result) -> str:
     """Tell a show from others of its name, so that no correction reaches another recording."""
     times = sorted((float(turn.start), float(turn.end)) for turn in layers_of(result).turns)
-    return digest(result.uri, result.duration, times)[:16]
+    return digest(result.uri, float(result.duration or 0), times)[:16]
 
 
 def _zooms(seconds: float) -> list[dict[str, Any]]:
