@@ -84,9 +84,7 @@ models:
     galleries: &real ["${data}/wild"] # only weights are fitted on these; no voice of theirs is kept
     others: speech
     cohort: 150
-    strangers: 70
-  # No strangers here: the model was trained to tell them apart, so they would flatter it.
-  calibrations/builtin.cosine: {<<: *cosine, model: "${models.builtin}", strangers: 0}
+  calibrations/builtin.cosine: {<<: *cosine, model: "${models.builtin}"}
   calibrations/campplus.neural: &neural
     {use: calibration, stage: diarizer, model: "${campplus}", data: dev, galleries: *real}
   calibrations/builtin.neural: {<<: *neural, model: "${models.builtin}"}

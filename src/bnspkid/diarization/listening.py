@@ -14,7 +14,8 @@ from bnspkid.diarization.phrases import Phrase
 from bnspkid.diarization.similarity import VoiceScale
 from bnspkid.modeling.scatter import normalise_length
 
-_RISK = 0.25  # changes of speaker to be expected between two samples of a turn, at most
+_RISK = 0.4  # changes of speaker to be expected between two samples of a turn, at most
+_LAST_RISK = 0.08  # the same, between its last sample and its end
 _AGREE = 2.0  # log-likelihood ratio of two samples that have nobody else between them
 _KNOWN = 20.0  # seconds that tell a speaker from all others
 _SHARED = 0.15  # what a second tells of a voice while another speaks over it
@@ -35,7 +36,7 @@ class Listener:
         self.turns = [list(turn) for _, turn in groupby(rows, lambda row: phrases[row].turn)]
 
     def sample_turns(self) -> None:
-        """Hear each turn's ends, and between them as often as its speaker may have changed."""
+        """Hear each turn's start, and again as often as its speaker may have changed."""
         self._hear([row for turn in self.turns for row in self._samples(turn)])
 
     def sample_speakers(self, labels: NDArray) -> None:
@@ -78,7 +79,7 @@ class Listener:
         risk = np.inf
         for row in turn:
             risk += self.phrases[row].change
-            if risk > _RISK or row == turn[-1]:
+            if risk > (_LAST_RISK if row == turn[-1] else _RISK):
                 risk = 0
                 yield row
 

@@ -13,6 +13,7 @@ from bnspkid.diarization.segmentation import NOBODY, OFFSET, STEP, Tracks
 
 _PAUSE = 1.0  # seconds of silence that do not end a track's turn
 _LONG_PAUSE = 1.5  # the same, once the voices before and after are known to be one
+_LONG_TURN = 10.0  # seconds
 _BLIP = 0.1  # seconds; a shorter turn is the network's hesitation
 _SOLO = 0.4  # seconds alone, under which a phrase is heard with whoever speaks over it
 _SURE = 0.92  # probability of speech; instruments that pass for a voice stay under it
@@ -43,7 +44,9 @@ def cut_phrases(tracks: Tracks, seconds: float) -> list[Phrase]:
     for turn, (track, first, last) in enumerate(_turns(tracks)):
         unshared = tracks.speaking[first:last, 1] == NOBODY
         cuts = first + _cuts(certainty[first:last], unshared, round(seconds / STEP))
-        phrases += [_phrase(tracks, track, turn, a, b, a > first) for a, b in pairwise(cuts)]
+        # A long turn has speech to spare, so its phrases are heard only in part.
+        most = round(seconds / STEP) if (last - first) * STEP > _LONG_TURN else last - first
+        phrases += [_phrase(tracks, track, turn, a, b, a > first, most) for a, b in pairwise(cuts)]
     return phrases
 
 
@@ -114,12 +117,15 @@ def _cuts(certainty: NDArray, unshared: NDArray, size: int) -> NDArray:
     return np.sort(cuts)
 
 
-def _phrase(tracks: Tracks, track: int, turn: int, start: int, end: int, follows: bool) -> Phrase:
+def _phrase(
+    tracks: Tracks, track: int, turn: int, start: int, end: int, follows: bool, most: int
+) -> Phrase:
     speaking = tracks.speaking[start:end]
     active = (speaking == track).any(axis=1)
     solo = active & (speaking[:, 1] == NOBODY)
     alone = solo.sum() >= min(_SOLO / STEP, 0.8 * active.sum())
     best = (solo if alone else active) | ~active.any()
+    best &= np.abs(np.cumsum(best) - best.sum() / 2) <= most / 2 + 1
     runs = start + np.flatnonzero(np.diff(best, prepend=False, append=False)).reshape(-1, 2)
     return Phrase(
         _time(start),

@@ -60,7 +60,7 @@ def segment(recording: Recording, model: Path, *, int8: bool) -> Tracks:
     ]
     windows |= _classify_all(network, recording, between, "Finding changes of speaker")
     starts = sorted(windows)
-    tracks = stitch(starts, (windows.pop(start) for start in starts))
+    tracks = stitch(starts, (windows.pop(start).astype(np.float32) for start in starts))
     tracks.speaking[max(int((recording.duration - OFFSET) / STEP), 0) :] = NOBODY
     return tracks
 
@@ -135,7 +135,7 @@ def _classify_all(
     batches = [starts[first : first + _BATCH] for first in range(0, len(starts), _BATCH)]
     outputs = parallel_map(lambda batch: _classify(network, recording, batch), batches)
     windows = (each for batch in track(outputs, task, len(batches)) for each in batch)
-    return dict(zip(starts, windows, strict=True))
+    return {start: each.astype(np.float16) for start, each in zip(starts, windows, strict=True)}
 
 
 def _classify(

@@ -12,7 +12,7 @@ from bnspkid.voice.calibration import Calibration, Scores
 
 SOURCE = "voice"
 
-_STRANGERS = 5  # even a gallery of one meets other voices
+_STRANGERS = 3  # even a gallery of one meets other voices
 _SPLIT_ODDS = 0.05  # that two speakers of a show are one, before listening
 _BEST_ODDS = 1000.0  # no calibration is trusted further than this on unseen recordings
 _LEAST_ODDS = 0.02
