@@ -137,6 +137,16 @@ def test_damage_gets_a_note_and_the_rest_is_read(plain, tmp_path):
     assert len(screen.notes) == 1 and "damaged, first at 0:0" in screen.notes[0]
 
 
+def test_damage_is_noticed_in_frames_that_are_never_decoded(plain, tmp_path):
+    content = bytearray(plain.read_bytes())
+    with av.open(plain) as container:
+        packet = list(container.demux(video=0))[120]
+        content[packet.pos : packet.pos + packet.size] = bytes(packet.size)
+    (tmp_path / "hole.mp4").write_bytes(content)
+    (note,) = read(tmp_path / "hole.mp4", (), budget=0).notes
+    assert "damaged, first at 0:04" in note
+
+
 def test_the_sound_of_a_ruined_video_is_still_used(tmp_path, examples):
     import bnspkid
     from bnspkid.formats.audio import read_audio

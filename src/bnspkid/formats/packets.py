@@ -6,6 +6,7 @@ from typing import Any
 import av
 
 _EARLIER, _LATER = 2, 600  # seconds; a longer jump in a broadcast stream is a change of clock
+_WIDTH_AT = {"h264": 4, "hevc": 21}  # the byte of a stream's header
 _RATE = 25  # frames a second, where a file does not say
 
 
@@ -32,7 +33,7 @@ class TimedPackets:
         step = round(1 / (tick * float(self.stream.guessed_rate or _RATE)))
         origin = (self.container.start_time or 0) / av.time_base
         jumps = bool(self.container.format.flags & av.format.Flags.ts_discont.value)
-        stamp = round(origin / tick) - step
+        stamp, width = round(origin / tick) - step, _length_width(self.stream.codec_context)
         for packet in self._demuxed():
             if packet.pts is None:
                 packet.pts = stamp + step if packet.dts is None else packet.dts
@@ -40,7 +41,7 @@ class TimedPackets:
             time = stamp * tick - origin
             if jumps and not -_EARLIER < time - self.reached < _LATER:
                 origin, time = origin + time - self.reached, self.reached
-            if packet.is_corrupt and not self.faults:
+            if not self.faults and (packet.is_corrupt or (width and not _is_whole(packet, width))):
                 self.faults.append(time)
             self.reached = max(self.reached, time + (packet.duration or step) * tick)
             yield time, packet
@@ -52,3 +53,17 @@ class TimedPackets:
             return
         except av.FFmpegError:
             self.faults.append(self.reached)
+
+
+def _length_width(coder: Any) -> int:
+    """Return the bytes in which H.264 or HEVC in MP4 or Matroska gives a unit's length, else 0."""
+    header, at = (coder.extradata or b"", _WIDTH_AT.get(coder.name)) if coder else (b"", None)
+    return (header[at] & 3) + 1 if at and len(header) > at and header[0] == 1 else 0
+
+
+def _is_whole(packet: Any, width: int) -> bool:
+    """Tell whether a packet's units fill it exactly. This finds damage with no decoding."""
+    data, at = memoryview(packet), 0
+    while at + width <= len(data) and (length := int.from_bytes(data[at : at + width])):
+        at += width + length
+    return 0 < at <= len(data) and not any(data[at : at + width])
