@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
+from math import inf
 from statistics import median
 from typing import TypeVar
 
@@ -142,7 +143,7 @@ def _checked(
             raise _of_another_show(run)
     if len(lags) >= _FEWEST and not _are_others(lags):
         found = [lag for lag in lags if lag is not None]
-        on_time = abs(median(found)) <= CLOSE and np.quantile(np.abs(found), 0.85) <= 2 * _SLACK
+        on_time = abs(median(found)) <= CLOSE and np.quantile(np.abs(found), 0.9) <= 2 * _SLACK
         if on_time and not moved:
             return words
         shifts = anchoring.steady_shifts(words, listen(_places(words, turns, _PLACES[1])) or ())
@@ -165,16 +166,24 @@ def _are_others(lags: Sequence[float | None]) -> bool:
 
 
 def _places(words: Sequence[Word], turns: Sequence[Turn], count: int) -> list[Turn]:
-    """Spread short stretches over the speech that the transcript covers, or else over all of it."""
-    first, last = words[0].start, words[-1].end
-    covered = [
-        Turn(max(turn.start, first), min(turn.end, last), turn.speaker)
-        for turn in turns
-        if turn.end > first and turn.start < last
-    ]
-    speech = covered if count == _PLACES[0] and covered else list(turns)
+    """Choose the stretches to recognise. The first few lie where the transcript has words.
+
+    Speech after its last word is tried too, since adverts would have pushed the show there.
+    """
+
+    def between(start: float, end: float) -> list[Turn]:
+        inside = (turn for turn in turns if turn.end > start and turn.start < end)
+        return [Turn(max(turn.start, start), min(turn.end, end), turn.speaker) for turn in inside]
+
+    if count > _PLACES[0]:
+        return _spread(list(turns), count)
+    covered, after = between(words[0].start, words[-1].end), between(words[-1].end, inf)
+    return _spread(covered, count) + _spread(after, count - 1)
+
+
+def _spread(speech: list[Turn], count: int) -> list[Turn]:
     ends = list(accumulate(turn.duration for turn in speech))
-    if ends[-1] <= count * _SAMPLE:
+    if not speech or ends[-1] <= count * _SAMPLE:
         return speech
     places = []
     for start in np.linspace(0, ends[-1] - _SAMPLE, count).tolist():

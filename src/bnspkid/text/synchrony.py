@@ -30,8 +30,9 @@ _ENDS_TOGETHER, _ENDS_APART = 4.0, 3.0  # log ratios, on the last word and the l
 _STARTS_TOGETHER = 3.0  # the same for the first, where the show does not open with speech
 _SURE = 3.0  # log ratio at which the given times are believed
 _SURE_OF_SHIFT = 8.0  # the same for other times, after the cost of having searched for them
+_MOST_LOST = 12.0  # log ratio against the shifts in any one stretch
 _REACH = 1200  # seconds of shift that are searched, each way
-_STEP_COST, _JUMP_COST = 2.5, 12.0  # of a shift's change by 0.1 s, and by any amount
+_STEP_COST, _JUMP_COST = 2.5, 18.0  # of a shift's change by 0.1 s, and by any amount
 
 
 def loudness(recording: Recording) -> NDArray:
@@ -91,8 +92,11 @@ class Synchrony:
         scores = self._best(self._starts + candidates[path])
         gains = np.cumsum(np.r_[0, scores])
         lost = np.max(np.maximum.accumulate(gains) - gains)  # in the worst stretch
-        if score - np.log(len(candidates)) < _SURE_OF_SHIFT or lost > _JUMP_COST:
+        unmoved = max(self._best(self._starts).sum(), 0)
+        if score - np.log(len(candidates)) < unmoved + _SURE_OF_SHIFT or lost > _MOST_LOST:
             return None
+        if np.any(np.diff(candidates[path]) < -np.abs(np.diff(self._starts)) - CLOSE):
+            return None  # sentences would change their order
         before = np.searchsorted(self._breaks, np.arange(len(self._words)), side="right") - 1
         return candidates[path][np.maximum(before, 0)]
 
