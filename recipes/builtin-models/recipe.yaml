@@ -85,6 +85,8 @@ models:
     others: speech
     cohort: 150
   calibrations/builtin.cosine: {<<: *cosine, model: "${models.builtin}"}
-  calibrations/campplus.neural: &neural
+  calibrations/campplus.neural:
     {use: calibration, stage: diarizer, model: "${campplus}", data: dev, galleries: *real}
-  calibrations/builtin.neural: {<<: *neural, model: "${models.builtin}"}
+  # The built-in model hardly tells the real voices apart, and their scale would blunt it on all.
+  calibrations/builtin.neural:
+    {use: calibration, stage: diarizer, model: "${models.builtin}", data: dev}

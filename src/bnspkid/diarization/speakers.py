@@ -29,14 +29,14 @@ Link = tuple[int, int, float]  # two rows, and the log odds that they are one vo
 class Priors:
     """Log odds that two phrases are one voice, before their vectors are compared."""
 
-    anywhere: float = 1.5
+    anywhere: float = 0.75
     handover: float = -1.0  # added when the network hears one take over from the other
     overlap: float = -5.0  # added when it hears both at once
-    voices: float = 5.0  # how many speak in a recording for which `anywhere` holds
+    voices: float = 10.0  # up to how many may speak for `anywhere` to hold
 
     def among(self, voices: float) -> "Priors":
         """The more people speak, the less likely any two phrases are the same one."""
-        return replace(self, anywhere=self.anywhere - np.log(voices / self.voices), voices=voices)
+        return replace(self, anywhere=self.anywhere - np.log(max(voices / self.voices, 1)))
 
 
 PRIORS = Priors()
