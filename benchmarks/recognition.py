@@ -202,12 +202,17 @@ def speed(arguments: argparse.Namespace) -> None:
         commands = {"identify": ours, "identify --names-only": [*ours, "--names-only"]}
         if arguments.senko:
             commands["faster-whisper"] = [sys.executable, "-c", FASTER_WHISPER, base, *files]
+            cpu_seconds([arguments.senko, "-c", SENKO, folder, files[1]])  # it compiles at first
             commands["senko"] = [arguments.senko, "-c", SENKO, folder, *files]
         runs = {title: cpu_seconds(command) for title, command in commands.items()}
     hours = join(list(sounds.values())).duration / 3600
     peers = sum(runs[title][0] for title in ("faster-whisper", "senko") if title in runs)
     for title, (seconds, _) in runs.items():
-        ratio = f", {peers / seconds:.1f} times as fast as both peers" if peers else ""
+        ratio = (
+            f", {peers / seconds:.1f} times as fast as both peers"
+            if peers and "identify" in title
+            else ""
+        )
         print(f"{title}: {seconds:.1f} CPU s, {seconds / hours:.0f} an hour{ratio}")
     if peers:
         texts = zip(runs["faster-whisper"][1].splitlines(), clips, strict=True)
