@@ -16,6 +16,7 @@ from bnspkid.core.stages import Transcript
 from bnspkid.core.timeline import Turn
 from bnspkid.formats import table
 from bnspkid.formats.audio import read_audio
+from bnspkid.text.whisper import languages
 from bnspkid.text.whisper.on_onnx import OnnxNetwork
 from bnspkid.text.whisper.recognizer import Whisper
 
@@ -179,6 +180,14 @@ def test_a_language_that_the_speech_contradicts_gets_a_note(whisper, bilingual):
     (note,) = whisper.transcribe(sound, turns[1:2], language="en").notes
     assert "given as en" in note and "like fr" in note
     assert whisper.transcribe(sound, turns[1:2], language="fr").notes == ()
+
+
+def test_a_large_model_is_asked_about_whole_turns(tiny_folder, bilingual, monkeypatch):
+    monkeypatch.setattr(languages, "SMALL", 0)
+    monkeypatch.setattr(languages, "_UNMIXED", 1.1)
+    network, sound = Whisper()._models.network("openai/whisper-tiny"), bilingual[0].crop(8, 24.8)
+    parts = languages.rate_parts(network, network.encode(sound), sound, [8.0])
+    assert [(part.span.start, part.language) for part in parts] == [(0, "en"), (8, "fr")]
 
 
 def test_a_larger_model_mends_a_misheard_name(tiny_folder, audio, monkeypatch):

@@ -1,7 +1,9 @@
 """Which language is spoken when.
 
 Whisper names one language for a whole window, and a short clip in another can sway it. So it is
-asked about each few seconds alone, by hiding the rest of the window from its decoder.
+asked about each few seconds alone, by hiding the rest of the window from its decoder. That
+fails with the models above `small`, which keep the language in a few frames anywhere in the window:
+they are asked about the whole, and if it seems mixed, hear each turn alone.
 """
 
 from collections import Counter
@@ -11,16 +13,19 @@ from math import ceil
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from bnspkid.core.audio import Audio
 from bnspkid.core.timeline import Span, Word
-from bnspkid.text.whisper.network import Encoded, Network
-from bnspkid.text.whisper.windows import Window
+from bnspkid.text.whisper.network import CONTEXT, SMALL, Encoded, Network
 
 _LONGEST = 4.0  # seconds in a part
 _SHORTEST = 0.5
 _TELLING = 1.5  # seconds; less speech shows no language
 _SURE = 0.8  # music passes for English with a probability of up to 0.7, and speech has 0.9
 _SURPRISE = 0.9  # the probability from which a language that nobody expected is believed
+_UNMIXED = 0.98
+_ALL = Span(0.0, CONTEXT)
 _CERTAINTY_POWER = 4
 _UNLIKELY = 0.1
 _RUN, _GARBLED, _LEAST_CONFIDENCE = 5, 0.8, 0.1  # words, and their mean cost in nats
@@ -39,25 +44,31 @@ class Part(NamedTuple):
 
 
 def rate_parts(
-    network: Network, window: Window, encoded: Encoded, changes: Sequence[float]
+    network: Network, encoded: Encoded, audio: Audio, changes: Sequence[float]
 ) -> list[Part]:
     """Cut a window at the changes of speaker (sorted times) and into short parts, and rate each."""
+    whole = Span(0.0, encoded.duration)
     if not network.tokenizer.multilingual:
-        return [Part(Span(0.0, window.duration), {"en": 1.0})]
+        return [Part(whole, {"en": 1.0})]
     edges = [0.0]
-    for change in window.own_times(changes):
-        if edges[-1] + _SHORTEST <= change <= window.duration - _SHORTEST:
+    for change in changes:
+        if edges[-1] + _SHORTEST <= change <= whole.end - _SHORTEST:
             edges.append(change)
-    spans = [
-        Span(*pair)
-        for start, end in pairwise([*edges, window.duration])
-        for pair in pairwise(np.linspace(start, end, ceil((end - start) / _LONGEST) + 1).tolist())
-    ]
-    codes, rows = network.tokenizer.languages, network.languages(encoded, spans).tolist()
-    return [
-        Part(span, dict(zip(codes, row, strict=True)))
-        for span, row in zip(spans, rows, strict=True)
-    ]
+    turns = [Span(*pair) for pair in pairwise([*edges, whole.end])]
+    if encoded.width <= SMALL:
+        cuts = (np.linspace(t.start, t.end, ceil(t.duration / _LONGEST) + 1) for t in turns)
+        spans = [Span(*pair) for own in cuts for pair in pairwise(own.tolist())]
+        return _parts(network, spans, network.languages(encoded, spans))
+    rows = network.languages(encoded, [_ALL])
+    if rows.max() >= _UNMIXED or len(turns) == 1:
+        return _parts(network, [whole], rows)
+    alone = (network.encode(audio.crop(turn.start, turn.end)) for turn in turns)
+    return _parts(network, turns, np.vstack([network.languages(own, [_ALL]) for own in alone]))
+
+
+def _parts(network: Network, spans: Sequence[Span], rows: NDArray) -> list[Part]:
+    rated = (dict(zip(network.tokenizer.languages, row, strict=True)) for row in rows.tolist())
+    return list(map(Part, spans, rated))
 
 
 def elect(parts: Iterable[Part]) -> str:

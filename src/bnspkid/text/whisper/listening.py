@@ -62,7 +62,8 @@ class Listening:
 
     def parts(self, window: Window, encoded: Encoded | None = None) -> list[Part]:
         encoded = encoded or self._kept.get(window) or self._encode(window)
-        return rate_parts(self._network, window, encoded, self._changes)
+        changes = window.own_times(self._changes)
+        return rate_parts(self._network, encoded, window.audio(self._recording), changes)
 
     def windows(self, spans: Sequence[Span], share: float = 1.0) -> list[Window]:
         return pack(self._recording, spans, self._turns, share * self._network.window)

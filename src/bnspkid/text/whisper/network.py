@@ -11,13 +11,15 @@ from bnspkid.core.timeline import Span
 from bnspkid.text.whisper.tokenizer import Tokenizer
 
 CONTEXT = 30.0  # seconds that the encoder takes
+SMALL = 768  # the width of that size
 FRAME = 0.02  # seconds per row of the encoder's output
 
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
     states: Any  # in the network's own form
-    duration: float  # of the sound, without the padding to 30 s
+    duration: float  # of the sound, without the padding
+    width: int  # of the model
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,8 @@ class CTranslate2Network:
 
     def encode(self, audio: Audio) -> Encoded:
         mel = _stored(log_mel(audio.samples, self._model.n_mels, CONTEXT)[None])
-        return Encoded(np.array(self._model.encode(mel, to_cpu=True)), audio.duration)
+        states = np.array(self._model.encode(mel, to_cpu=True))
+        return Encoded(states, audio.duration, states.shape[-1])
 
     def languages(self, window: Encoded, parts: Sequence[Span]) -> NDArray:
         # The library wants whole windows, and to attend to a part is to attend to copies of it.

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from bnspkid.core.audio import Audio
 from bnspkid.core.timeline import Span
-from bnspkid.text.whisper.network import CONTEXT, FRAME, Aligned, Decoded, Encoded, frames_of
+from bnspkid.text.whisper.network import CONTEXT, FRAME, SMALL, Aligned, Decoded, Encoded, frames_of
 from bnspkid.text.whisper.search import search
 from bnspkid.text.whisper.spectrogram import log_mel
 from bnspkid.text.whisper.timing import first_frames
@@ -22,7 +22,6 @@ Arrays = Mapping[str, NDArray]
 _BATCH_BYTES = 120e6  # of what the decoder attends to
 _BARRED = -1e4
 # Whisper was trained on 30 s, but the smaller models read a shorter window as well, in less time.
-_SUPPLE = 768  # the greatest width of those
 _WINDOWS = {384: 17.0, 512: 17.0}  # seconds, by the model's width
 _SILENCE, _SHORTEST = 1.8, 6.0  # seconds that follow the sound, and of both together
 
@@ -43,7 +42,7 @@ class OnnxNetwork:
             if name.startswith("past")
         }
         _, heads, _, size = shapes["past_keys.0"]
-        self._supple, self.window = heads * size <= _SUPPLE, _WINDOWS.get(heads * size, WINDOW)
+        self._width, self.window = heads * size, _WINDOWS.get(heads * size, WINDOW)
         window_bytes = len(self._no_past) * heads * size * self.window / FRAME
         self.batch = min(max(round(_BATCH_BYTES / window_bytes), 2), 24)
         self._free, self._not_text, self._unspoken = np.zeros((3, *shapes["barred"]), np.float32)
@@ -54,10 +53,10 @@ class OnnxNetwork:
 
     def encode(self, audio: Audio) -> Encoded:
         short = round(min(max(audio.duration + _SILENCE, _SHORTEST), CONTEXT), 1)
-        seconds = short if self._supple else CONTEXT
+        seconds = short if self._width <= SMALL else CONTEXT
         mel = log_mel(audio.samples, self._encoder.get_inputs()[0].shape[1], seconds)
         memory = self._encoder.run(None, {"mel": mel[None]})
-        return Encoded(dict(zip(self._memory, memory, strict=True)), audio.duration)
+        return Encoded(dict(zip(self._memory, memory, strict=True)), audio.duration, self._width)
 
     def languages(self, window: Encoded, parts: Sequence[Span]) -> NDArray:
         codes = list(self.tokenizer.languages.values())
