@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
@@ -61,7 +62,7 @@ class ResultFile:
     def result(self, name: str) -> Result:
         if name != self.first:
             raise InputError(f"{self.path}: does not hold the show {name}")
-        result = layered(_read(self.path))
+        result = _read(self.path)
         return replace(result, audio=str(self.audio)) if self.audio else result
 
     def elsewhere(self, name: str) -> Mapping[str, int]:
@@ -102,7 +103,11 @@ def _read(path: Path) -> Result:
         raise InputError(f"{path}: not an archive; give a result, or a folder of `bnspkid archive`")
     if path.suffix.lower() in (".html", ".htm"):
         raise InputError(f"{path}: is a page already; open it in a browser, or give a .json result")
-    content = content_of(path)
+    return _parsed(path, content_of(path))
+
+
+@lru_cache(maxsize=1)  # a long show takes half a second, and is read before each correction
+def _parsed(path: Path, content: bytes) -> Result:
     with located(str(path)):
         parsed = json.load(text_in(content)) if table.extension_of(path) == ".json" else None
         if isinstance(parsed, list) and parsed and all(map(document.is_ours, parsed)):
@@ -114,4 +119,4 @@ def _read(path: Path) -> Result:
                 "only a result of bnspkid can keep corrections; "
                 "make one with `bnspkid convert FILE result.json`"
             )
-        return document.from_document(parsed)
+        return layered(document.from_document(parsed))
