@@ -54,7 +54,7 @@ def find_speakers(
     """
 
     def spoken(labels: NDArray) -> NDArray:
-        owners = (np.flatnonzero(labels == label) for label in range(labels.max() + 1))
+        owners = (np.flatnonzero(labels == label).tolist() for label in range(labels.max() + 1))
         singers = np.array([sung([heard.phrases[row] for row in rows]) for rows in owners])
         return np.where(singers[labels], NOBODY, labels)
 
@@ -172,7 +172,7 @@ def _decode(heard: Listener, own: NDArray, rivals: Sequence[Link]) -> NDArray:
         scale.likeness(heard.voices, scale.levelled(means, totals)),
         np.tile(totals, (len(own), 1)),
     )
-    for row in np.flatnonzero(seconds):  # a phrase is no evidence for itself
+    for row in np.flatnonzero(seconds).tolist():  # a phrase is no evidence for itself
         voice, group = heard.voices[row], own[row]
         rest = max(totals[group] - seconds[row], 1e-3)
         mean = means[group] + (means[group] - voice) * (seconds[row] / rest) * (rest > 1e-3)

@@ -152,7 +152,7 @@ class Voices:
         adapted = self.calibration.adapted(list(heard.values()), square=True)
         prints = {}
         for at, (speaker, scores) in enumerate(zip(heard, adapted, strict=True)):
-            company = 0.0 if scores.company is None else scores.company[at]
+            company = None if scores.company is None else scores.company[[at, at]]
             ends = Scores(np.array([0.0, 1.0]), scores.cohort, _LINKED_SECONDS, company=company)
             low, high = self.calibration.log_likelihood_ratios(ends).tolist()
             prints[speaker] = probes[speaker][0]["vector"], high - low, low
