@@ -9,4 +9,4 @@ sources: [captions, tree] # captions speak only when they are given
 fusion:
   rule: conjunctive # eq. 2, unnormalised
   min_confidence: 0.1 # ours: the paper has none, and its Table 1 gives a name at 0.11
-  full_claim_seconds: 20 # ours: in eq. 5, a fragment takes the name that its anchor lost to conflict
+  full_claim_seconds: 60 # ours: in eq. 5, a fragment takes the name that its anchor lost to conflict

@@ -4,7 +4,7 @@
 extends: null
 
 # I-vector clustering by integer linear programming, after the BIC steps.
-# Ours: it uses the model below, and its threshold is calibrated on the dev set.
+# Ours: the BIC settings; it uses the model below, and its threshold is calibrated on the dev set.
 diarizer: ilp
 
 scorer:

@@ -19,13 +19,14 @@ from bnspkid.diarization.resegmentation import resegment
 from bnspkid.modeling.ilp import cluster_ilp
 from bnspkid.modeling.scatter import normalise_length
 
+# λ of the usual BIC, which makes longer clusters than the segmental one, and so surer i-vectors.
+_PENALTY = 3.0
 _HEARD = 120.0  # seconds of each cluster, from its longest turns
-_CALIBRATING = 60.0  # seconds of each utterance
 _LEAST_PIECE = 3.0
 _UTTERANCES = 200  # more would change the threshold little
 _CAST = 8  # utterances in a show made for calibration
 _TRIED = 50  # thresholds
-_TIE = 0.005  # of the speech: thresholds whose errors differ by less are as good
+_TIE = 0.01  # of the speech: thresholds whose errors differ by less are as good
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +58,8 @@ class IlpDiarizer:
             raise ModelError("ilp has no threshold for this voice model: run `bnspkid calibrate`")
         if speakers is not None and speakers < 1:
             raise InputError(f"the number of speakers must be 1 or more, not {speakers}")
-        bic, least = BicDiarizer(clr_rounds=0), speakers or 1
+        bic = BicDiarizer(clr_rounds=0, segmental_bic=False, cluster_penalty=_PENALTY)
+        least = speakers or 1
         turns = bic.diarize(recording)
         if len(by_speaker(turns)) < least:
             return bic.diarize(recording, speakers=speakers)
@@ -84,10 +86,10 @@ class IlpDiarizer:
         return relabel(turns, {old: labels[at] for old, at in zip(labels, centres, strict=True)})
 
     def calibrate(self, speech: Sequence[Utterance]) -> dict[str, float]:
-        """Find the δ that gives the least speech to the wrong person, in shows made of `speech`.
+        """Fit δ on shows made of `speech`: of those that err least, the one that counts best.
 
-        Each utterance is first cut into BIC clusters, as `diarize` would find it. Most last a few
-        seconds, and lie much farther apart than two long pieces of one voice do.
+        Each utterance is first cut into BIC clusters, as `diarize` would find it. Those differ
+        in their sound, and lie much farther apart than two long pieces of one voice do.
         """
         usable = [utterance for utterance in speech if utterance.duration >= 2 * _LEAST_PIECE]
         usable = usable[:: -(-len(usable) // _UTTERANCES) or 1]
@@ -104,9 +106,10 @@ class IlpDiarizer:
         if not farthest > 1e-6:
             raise ModelError("the voice model does not tell these people apart")
         tried = np.linspace(0, farthest, _TRIED)
-        errors = np.sum([list(_confusions(*show, tried)) for show in shows], axis=0)
-        best = tried[errors <= errors.min() + _TIE * sum(seconds.sum() for _, seconds in shows)]
-        return {"threshold": float(np.median(best))}
+        errors, excess = np.sum([list(_outcomes(*show, tried)) for show in shows], axis=0).T
+        good = errors <= errors.min() + _TIE * sum(seconds.sum() for _, seconds in shows)
+        miscount = np.where(good, abs(excess), np.inf)
+        return {"threshold": float(np.median(tried[miscount == miscount.min()]))}
 
     def _show(self, speech: Sequence[Utterance]) -> tuple[NDArray, NDArray]:
         """Return the distances between clusters, and their (clusters, people) seconds."""
@@ -132,16 +135,20 @@ def _longest(recording: Recording, turns: Sequence[Turn]) -> Audio:
 
 def _bic_clusters(utterance: Utterance) -> list[Audio]:
     """Cut one person's speech as the first steps would; if they leave it whole, in two."""
-    sound = join(utterance.speech).crop(0, _CALIBRATING)
+    sound = join(utterance.speech).crop(0, _HEARD)
     cepstra, whole = read_cepstra(sound), Span(0, sound.duration)
-    clusters = by_speaker(cluster_bic(cepstra, segment_bic(cepstra, [whole])))
+    clusters = by_speaker(
+        cluster_bic(cepstra, segment_bic(cepstra, [whole]), penalty=_PENALTY, segmental=False)
+    )
     if len(clusters) < 2:
         return [sound.crop(0, whole.end / 2), sound.crop(whole.end / 2, whole.end)]
     return [_longest(sound, turns) for turns in clusters.values()]
 
 
-def _confusions(distances: NDArray, seconds: NDArray, thresholds: NDArray) -> Iterator[float]:
-    """Yield the seconds that go to the wrong person at each of the rising thresholds."""
+def _outcomes(
+    distances: NDArray, seconds: NDArray, thresholds: NDArray
+) -> Iterator[tuple[float, int]]:
+    """Yield at each rising threshold the seconds confused, and the speakers found in excess."""
     from scipy.optimize import linear_sum_assignment
 
     shared, people = seconds, seconds.shape[1]
@@ -149,4 +156,5 @@ def _confusions(distances: NDArray, seconds: NDArray, thresholds: NDArray) -> It
         if len(shared) > people / 2:  # with fewer, it only gets worse, and the solver slow
             centres = cluster_ilp(distances, threshold)
             shared = (np.unique(centres)[:, None] == centres) @ seconds
-        yield shared.sum() - shared[linear_sum_assignment(shared, maximize=True)].sum()
+        right = shared[linear_sum_assignment(shared, maximize=True)].sum()
+        yield shared.sum() - right, len(shared) - people
