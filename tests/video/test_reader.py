@@ -93,6 +93,16 @@ def test_a_name_that_is_caught_half_drawn_is_given_whole(tmp_path):
     assert texts(read(film(tmp_path / "v.mp4", [drawn], 5))) == ["ROBERT MCALLISTER"]
 
 
+def test_a_name_that_is_caught_rising_from_behind_a_banner_is_read_again(
+    shared, tmp_path, monkeypatch
+):
+    frames = [Image.open(shared / f"data/screen/frames/fox08{n}.jpg") for n in (2, 3)]
+    monkeypatch.setattr("television.SIZE", (1280, 720))
+    monkeypatch.setattr("television.picture", lambda _, time: np.asarray(frames[time >= 3]))
+    screen = read(film(tmp_path / "v.mp4", [], 6, rate=1), [Turn(0, 6, "A")], budget=0)
+    assert [text[:11] for text in texts(screen) if "NOEM" in text] == ["KRISTI NOEM"]
+
+
 def test_a_line_of_which_only_the_name_changes_is_a_new_line(tmp_path):
     role = " | Republican candidate"
     drawn = [Text(0, 5, "Ann Lee" + role, size=15), Text(5, 10, "Joe Fox" + role, size=15)]

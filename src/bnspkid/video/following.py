@@ -49,8 +49,9 @@ class Follower:
         for line in lost:  # what is left of a line that changed is part of a new one
             fresh[line.box.area] = picture.still[line.box.area]
         for line in self._up:
-            if line.is_in_doubt():
-                line.readings.append(self._read(picture, line.box))
+            if line.is_in_doubt(fresh):
+                line.readings.append(self._read(picture, line.box, *_VARIATIONS[0]))
+                line.picture = _snapshot(picture, line.box, [other.box for other in self._up])
         middle = 0 if whole or self._low_names < _HABIT else int(_UPPER * picture.height)
         new = self._search(picture, fresh, slice(middle, None), lost)
         names = [line for line in new if line.reading().is_name]
@@ -104,11 +105,7 @@ class Follower:
         line.readings = [known or self._read(picture, box)]
         if not known and (line.reading().is_name or _may_lack_a_space(line.reading().text)):
             for margin, stretch in _VARIATIONS:
-                rows = round(margin * box.height)
-                top, bottom = max(box.top - rows, 0), min(box.bottom + rows, picture.height)
-                line.readings.append(
-                    self._read(picture, box._replace(top=top, bottom=bottom), stretch)
-                )
+                line.readings.append(self._read(picture, box, margin, stretch))
                 if line.readings[-1].letters == line.readings[0].letters:
                     break
         lost += [old for old in self._up if _holds(box, old.box)]
@@ -119,7 +116,11 @@ class Follower:
                 break
         return line
 
-    def _read(self, picture: Picture, box: Box, stretch: float = 1.0) -> Reading:
+    def _read(self, picture: Picture, box: Box, margin: float = 0, stretch: float = 1) -> Reading:
+        rows = round(margin * box.height)
+        box = box._replace(
+            top=max(box.top - rows, 0), bottom=min(box.bottom + rows, picture.height)
+        )
         text, confidence, weakest = self._ocr.read(picture, box, stretch)
         odds = max((label.odds for label in read_labels(text)), default=NEVER)
         return Reading(text, confidence, weakest, odds)
@@ -129,7 +130,7 @@ class Follower:
         for line in (line for line in new if line.reading().is_name and not line.picture):
             line.picture = _snapshot(picture, line.box, [other.box for other in self._up])
             low = line.box.bottom > _UPPER * picture.height
-            if low and line.reading().odds > _IS_NAME:
+            if low and line.reading().sure and line.reading().odds > _IS_NAME:
                 self.named, self._low_names = True, self._low_names + 1
 
 

@@ -16,7 +16,8 @@ _SURE = 0.9  # the probability of its least likely letter
 _MAY_BE_NAME = -2.0  # log odds
 _KEPT = 0.45  # the share of its edges that every stretch of a line keeps while it is up
 _SLIPS = 2  # the letters by which doubtful readings of one line may differ
-_READINGS = 5  # of one line, at most
+_CHANGED = 0.05  # new edges, as a share of a line's own
+_READINGS = 8  # of one line, at most
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Reading:
     @property
     def weight(self) -> float:
         """Its vote. Of two spellings that were read, the one that is more like a name gains."""
-        return 1.5 ** max(self.odds, _MAY_BE_NAME) / (1.3 - self.weakest)
+        return 1.5 ** max(self.odds, _MAY_BE_NAME) / (1.1 - self.weakest)
 
     @property
     def letters(self) -> str:
@@ -71,18 +72,19 @@ class Line:
         return bool(np.count_nonzero(fresh[end.area]) > usual / 4)
 
     def reading(self) -> Reading:
-        """Return the text that the readings agree on most, with the most spaces that one saw."""
+        """Return the text that the readings agree on most, spaced as is most like a name."""
         votes: Counter[str] = Counter()
         for reading in self.readings:
             votes.update({reading.letters: reading.weight})
         agreed = (r for r in self.readings if r.letters == votes.most_common(1)[0][0])
-        return max(agreed, key=lambda reading: (reading.text.count(" "), reading.confidence))
+        return max(agreed, key=lambda reading: (round(reading.odds), reading.confidence))
 
-    def is_in_doubt(self) -> bool:
-        """Tell a name that another frame, with other noise and scenery behind it, may settle."""
+    def is_in_doubt(self, fresh: NDArray) -> bool:
+        """Tell a name that this frame may show better, as it has new edges where the name is."""
         best = self.reading()
-        agreed = sum(r.sure and r.letters == best.letters for r in self.readings)
-        return best.is_name and 2 * agreed < len(self.readings) < _READINGS
+        settled = sum(r.sure and r.letters == best.letters for r in self.readings) >= 2
+        changed = np.count_nonzero(fresh[self.box.area]) > _CHANGED * np.count_nonzero(self.edges)
+        return best.is_name and bool(changed) and not settled and len(self.readings) < _READINGS
 
     def take_over(self, old: "Line") -> bool:
         """Go on from a line that was lost here, if this is the same text, or more or less of it."""

@@ -18,7 +18,7 @@ _UNSHRINK = 1.5  # the detector marks a line's core, which is smaller by this ti
 _LEVEL = 0.55  # a level line fills this much of its box
 _HEIGHT, _STEP = 48, 8  # pixels of the recogniser's input, and of each of its outputs
 _WIDEST = 1600
-_SPACE = 0.1  # the recogniser is shy of spaces, so one counts from this probability
+_SPACE = 0.3  # the recogniser is shy of spaces, so one counts from this probability
 _STROKES = frozenset(" |Il.,")  # it is always unsure of these, which says nothing of the rest
 _PER_PIXEL, _PER_COLUMN = 2e-7, 4.4e-5  # the work of detecting and of recognising
 
