@@ -20,6 +20,7 @@ _UPPER = 0.5  # the share of the picture that seldom holds a caption
 _HABIT = 2  # names in the lower part, after which a channel is taken to put them there
 _IS_NAME = 3.0  # log odds
 _DRAWN = 1.0  # seconds in which a line may still be growing
+_PATIENCE = 4.0  # seconds for which an unclear name is looked at again
 _REMEMBERED = 64  # lines that may come back, such as logos, and need no second reading
 # A name is read again until two readings agree: with this margin above and below, and stretched.
 _VARIATIONS = ((0.08, 1.3), (-0.06, 1.2))
@@ -65,6 +66,11 @@ class Follower:
         self._gone.extend(lost)
         self._latest = look.until
         return ended + _legible(lost)
+
+    def is_unsure(self) -> bool:
+        """Tell whether a name has lately come up that was not read clearly."""
+        recent = (line.reading() for line in self._up if self._latest < line.first + _PATIENCE)
+        return any(reading.odds > _IS_NAME and not reading.sure for reading in recent)
 
     def finish(self, time: float) -> list[Line]:
         lines, self._up = self._up, []

@@ -76,6 +76,8 @@ class ScreenReader:
             lines = follower.see(picture, whole=schedule.has_spare(look.time))
             if follower.named:
                 schedule.found_name(look.time)
+            if follower.is_unsure():
+                schedule.look_again(look.time)
             captions += [_caption(line, changes) for line in lines]
             schedule.spent, ocr.work = schedule.spent + ocr.work + _COMPARING, 0
         captions += [_caption(line, changes) for line in follower.finish(frames.packets.reached)]

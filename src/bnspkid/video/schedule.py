@@ -79,6 +79,10 @@ class Schedule:
         self._named.add(self._speaker(time))
         self._again = time + _SOON
 
+    def look_again(self, time: float) -> None:
+        """Come back to a name that was unclear, whatever it costs."""
+        self._again = min(self._again, time + _STEP / 2)
+
     def has_spare(self, time: float) -> bool:
         """Tell whether there is work in hand for what is unlikely to be a name."""
         return self._in_hand(time) > _SPARE
