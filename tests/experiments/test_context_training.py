@@ -5,6 +5,7 @@ import pytest
 
 from bnspkid.core.errors import InputError
 from bnspkid.core.result import Result
+from bnspkid.core.runtime import running
 from bnspkid.core.stages import Case
 from bnspkid.core.timeline import Turn, Word
 from bnspkid.experiments.corpora.episode import Episode
@@ -49,9 +50,10 @@ def german_episodes(tmp_path, count, seed):
 
 def test_a_lab_trains_its_own_language(tmp_path):
     pytest.importorskip("lightgbm")
-    data = list(german_episodes(tmp_path, 80, seed=0))
-    for name in ("first", "second"):
-        train_context(data, readings=2, trees=60, patterns=[], out=tmp_path / name)
+    data = list(german_episodes(tmp_path, 60, seed=0))
+    for name, threads in (("first", 1), ("second", 3)):  # three make it fork
+        with running(threads=threads):
+            train_context(data, readings=2, trees=60, patterns=[], out=tmp_path / name)
     assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
 
     source = ContextSource(model=tmp_path / "first")

@@ -105,10 +105,9 @@ def test_habits_of_english_air(script, expected):
             f"A: bonjour ! {FRENCH}",
             {"A": "Marc Delavigne"},
         ),
-        pytest.param(
+        (
             f"A: {FRENCH} Le reportage d'Hélène Le Guennec.\nB: {FRENCH} {FRENCH}",
             {"B": "Hélène Le Guennec"},
-            marks=pytest.mark.xfail(reason="the patterns outweigh it"),
         ),
         (
             f"A: {FRENCH}\nB: {FRENCH}\nA: Merci Jean-Noël de Varenne. {FRENCH}",
@@ -168,7 +167,6 @@ def test_a_misheard_name_takes_the_trusted_spelling(heard, trust):
     assert names(BULLETIN.replace("Greta Lindqvist", heard), **{trust: trusted}) == PEOPLE
 
 
-@pytest.mark.xfail(reason="a far spelling weakens a clip's only cue")
 def test_a_closed_list_finds_a_name_that_became_common_words():
     script = BULLETIN.replace("Lindqvist", "lend quest")
     assert names(script, people=tuple(map(Person, PEOPLE.values()))) == PEOPLE
@@ -318,7 +316,6 @@ def test_a_bystander_is_not_who_they_speak_of_and_a_list_does_not_make_them_so()
     assert listed["C"][PEOPLE["C"]] == pytest.approx(plain["C"][PEOPLE["C"]], abs=0.02)
 
 
-@pytest.mark.xfail(reason="a newer subject is not yet heeded")
 def test_a_job_stands_for_the_name_that_it_was_tied_to():
     script = f"""
 A: Prime Minister Ruth Calloway is under pressure over the harbour strike. {FILLER} Unions want

@@ -44,7 +44,9 @@ from bnspkid.text.spelling import Spellings
 from bnspkid.text.tokens import name_tokens
 
 _FEWEST_SHOWS = 2 * FOLDS
-_SYNTHETIC_WEIGHT = 0.4  # of a pair in a synthetic show, where cues are surer than on air
+_CLEAR_CUE, _UNLABELLED = 0.75, 0.25  # a probability, and the weight of a label that denies it
+_SYNTHETIC_CUE = 1.5  # the weight of a mention in a synthetic show
+_SYNTHETIC_PAIR = 0.4  # and of a pair there, where cues are surer than on air
 
 
 def train_context(
@@ -65,14 +67,14 @@ def train_context(
     Args:
         data: transcripts like those to be named. Each is read `readings` times, degraded anew.
         background: more transcripts, each read once.
-        partly_named: the same, where the words may name a speaker who is labelled anonymous.
+        partly_named: the same, read twice, whose words may name a speaker labelled anonymous.
         excerpts: shows with all their turns but only some recognised words, each read twice.
         patterns: files from each of which `synthetic` shows are drawn; by default, those in the
             folders of the episodes' languages.
         trees: boosted trees in each of the two rounds.
     """
     shows = as_shows(data, readings) + as_shows(background, 1) + as_shows(excerpts, 2)
-    shows += as_shows(partly_named, 1, partly_named=True)
+    shows += as_shows(partly_named, 2, partly_named=True)
     if sum(bool(show.names) for show in shows) < _FEWEST_SHOWS:
         raise InputError(
             f"the context model needs at least {_FEWEST_SHOWS} transcripts with named speakers "
@@ -243,6 +245,8 @@ def _lesson(item: Heard) -> tuple[NDArray, NDArray]:
     targets = np.c_[np.take_along_axis(named, roles, axis=1), named.any(axis=1)]
     counts = Counter(said)
     weights = np.array([min(1, 8 / counts[name]) ** 0.7 for name in said], np.float32)
+    if sample.synthetic:  # a phrase of the patterns may be all that is known of a language's air
+        weights *= _SYNTHETIC_CUE * sample.weight
     if sample.partly_named:
         anonymous = np.array([not name for name in sample.truth] + [False])
         weights *= named.any(axis=1) | ~anonymous[roles[:, :2]].any(axis=1)
@@ -258,10 +262,18 @@ def _labelled(item: Heard, cues: NDArray) -> Labelled:
     pairs = pairs.only([name for name in pairs.names if name not in OF_THE_LIST])
     truth = np.array([_is_speaker(sample, candidate) for candidate in cast], float)
     weights = ((talk.shares * len(talk.tokens)).clip(50, 3000) / 200) ** 0.15
-    weights *= _SYNTHETIC_WEIGHT if sample.synthetic else 1
+    weights *= sample.weight * (_SYNTHETIC_PAIR if sample.synthetic else 1)
     weights *= [bool(name) or not sample.partly_named for name in sample.truth]
     right = truth[pairs.candidates, pairs.speakers]
-    return Labelled(sample.number, pairs, right, weights[pairs.speakers])
+    doubted = _doubted(sample, pairs)
+    return Labelled(sample.number, pairs, right, weights[pairs.speakers] * doubted)
+
+
+def _doubted(sample: Sample, pairs: Pairs) -> NDArray:
+    """Weigh less a clear cue to an anonymous speaker: most often the transcriber left it out."""
+    anonymous = np.array([not name and not sample.synthetic for name in sample.truth])
+    clear = pairs.features[:, pairs.names.index("best_full")] > _CLEAR_CUE
+    return np.where(anonymous[pairs.speakers] & clear, _UNLABELLED, 1.0)
 
 
 def _is_speaker(sample: Sample, candidate: Candidate) -> list[bool]:

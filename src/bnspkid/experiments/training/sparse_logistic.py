@@ -12,7 +12,7 @@ FOLDS = 3
 
 _BATCH = 2048
 _EPOCHS = 4
-_MOST_FEATURES = 140_000  # those with the greatest weights, which bounds a model's size
+_MOST_FEATURES = 200_000  # those with the greatest weights, which bounds a model's size
 
 
 @dataclass(frozen=True)

@@ -179,11 +179,13 @@ def _subjects(
     people, gender = _people(mentions)
     places = np.array([mention.start for mention in mentions])
 
+    credible = places[~at.full | (at.namehood > 2)]
+
     def named(first: NDArray, last: NDArray) -> tuple[NDArray, NDArray]:
         """Count the mentions in each range, up to 2: of the same person, and of others."""
         own, offsets = np.sort(people * len(keys) + places), people * len(keys)
         same = np.searchsorted(own, offsets + last) - np.searchsorted(own, offsets + first)
-        everybody = np.searchsorted(places, last) - np.searchsorted(places, first)
+        everybody = np.searchsorted(credible, last) - np.searchsorted(credible, first)
         return same.clip(0, 2), (everybody - same).clip(0, 2)
 
     def pronouns(first: NDArray, last: NDArray) -> NDArray:

@@ -102,9 +102,9 @@ class Lexicon:
 
     @classmethod
     def from_text(cls, tokens: Tokens) -> "Lexicon":
-        """Make do in a language with no lexicon: a word that is ever in lower case is ordinary."""
+        """Make do in a language with no lexicon: a word that is ever in one case is ordinary."""
         written = set(zip(tokens.keys, tokens.texts, strict=True))
-        lower = (key for key, text in written if shape_of(text) == Shape.LOWER)
+        lower = (key for key, text in written if shape_of(text) != Shape.CAPITAL)
         return cls(FOREIGN, dict.fromkeys(map(word_hash, lower), Kind.ORDINARY))
 
     def read(self, tokens: Tokens, turn_starts: NDArray) -> Reading:

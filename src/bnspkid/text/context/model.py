@@ -16,8 +16,9 @@ from bnspkid.text.context.finder import choose, proposals, span_features
 from bnspkid.text.context.forest import Forest
 from bnspkid.text.context.lexicon import FOREIGN, Lexicon, Reading
 from bnspkid.text.context.linear import Linear, sigmoid
+from bnspkid.text.context.links import pointing
 from bnspkid.text.context.mentions import Mention, find_mentions
-from bnspkid.text.context.pairs import Pairs, describe_pairs, pointing, with_rivalry
+from bnspkid.text.context.pairs import Pairs, describe_pairs, with_rivalry
 from bnspkid.text.context.roles import with_roles
 from bnspkid.text.context.talk import Talk
 from bnspkid.text.spelling import Spellings

@@ -81,7 +81,7 @@ rules:
     - "@anchor <welcome> <question> @guest <news> <exchange> [|<exchange>] [|@anchor <thanks>]"
     - "@anchor <question> @guest <talk> <exchange> @anchor [|That was|I've been speaking with] {guest}, <a_job>[|, thank you|. Thanks for your time]."
   welcome:
-    - "[Joining me now is|With me is|My guest is|I'm joined by|We're joined now by|On the line is|Our guest today is|Let's talk to|Please welcome] [|<job>] {guest}[|, <a_job>|, who worked with {someone}]. [|<talk>] [Welcome.|<hello>.|Thanks for being here.|Welcome, {guest.first}.|Mr. {guest.last}, welcome.|Dr. {guest.last}, <hello>.|]"
+    - "[Joining me now is|With me is|My guest is|I'm joined by|We're joined now by|On the line is|Our guest today is|Let's talk to|Please welcome] [|<job>] {guest}[|, <a_job>|, who worked with {someone}|, <a_job> at {someone}| of {someone.last} {someone.last}]. [|<talk>] [Welcome.|<hello>.|Thanks for being here.|Welcome, {guest.first}.|Mr. {guest.last}, welcome.|Dr. {guest.last}, <hello>.|]"
     - "{guest} is <a_job>[ and joins us now|, and is with us|]. [Welcome to the programme.|<hello>.|{guest.first}, welcome.]"
   reply: ["[Thank you|Thanks|<hello>|Thanks for having me|Good to be here|Hi][|, {anchor.first}]."]
   exchange: ["@anchor [|||{guest.first},|Mr. {guest.last},|{guest},] <question> @guest [|||Well, {anchor.first},] <news>"]
@@ -108,6 +108,10 @@ rules:
     - "@reporter <story> <scene> <scene> <scene> <scene> @reporter <story> [<sign_off>|<sign_off>|]"
     - "[|@guest <bite>] @reporter <story> <scene> <scene> <scene> <scene> <scene> <scene> @reporter <story> [<sign_off>|<sign_off>|]"
   scene:
+    - "@reporter [|<story>] [|But|And|Today] <guest_name> [has|is|was|told us|thinks|now says|has told colleagues|began by saying|has revealed] {fact} @guest <bite>"
+    - "@reporter [|<story>] [|But|And] <rival_name> [has|is|was|thinks|argued|told supporters|accused <guest_name>,] {fact} @rival <riposte>"
+    - "@reporter [|<story>] [|Independent|Analyst|Backbencher|Minister|Former leader] {witness} [says|has|is|told us|admits] {fact} @witness <view>"
+    - "@reporter [|<story>] <guest_acts> @guest <bite>"
     - "@reporter [|<story>] <guest_acts> @guest <bite>"
     - "@reporter [|<story>] <guest_acts> @guest <bite> [|@rival <riposte>|@passer <riposte>|@other <view>]"
     - "@reporter [|<story>] <rival_acts> @rival <riposte>"

@@ -40,8 +40,9 @@ rules:
     - "<talk> <unnamed_clip> @reporter <talk> [|<clip> @reporter <talk>]"
     - "<talk> @guest <talk> @reporter {guest}[, <a_job>.| est <a_job>.| habite ici depuis vingt ans.] [|<talk> @guest <talk> @reporter] <talk>"
   toss:
-    - "[Le reportage|Reportage|Les précisions|Les explications|Le récit] de {reporter}."
-    - "[Reportage|Le reportage|Les précisions|Les explications|Le récit|L'enquête|Un sujet|Le point|L'analyse|Le décryptage|La correspondance] [|à <city>] de [||notre correspondant|notre envoyée spéciale] {reporter}[||| et {someone}]."
+    - "[Reportage|Les précisions|Un reportage|L'analyse] [de |d']{reporter}[| à <city>]."
+    - "[Le reportage|Reportage|Les précisions|Les explications|Le récit] [de |de |d']{reporter}."
+    - "[Reportage|Le reportage|Les précisions|Les explications|Le récit|L'enquête|Un sujet|Le point|L'analyse|Le décryptage|La correspondance] [|à <city>] [de |d'|de notre correspondant |de notre envoyée spéciale ]{reporter}[||| et {someone}]."
     - "[Les détails|Le point|Explications|Retour sur cette journée|On fait le point|On en parle] avec {reporter}[| à <city>]."
     - "[|À <city>,|De <city>,|Reportage,|Sur place,|Récit,|Pour <station>,] {reporter}."
     - "{reporter} [a suivi l'audience|s'est rendu sur place|les a rencontrés|a mené l'enquête|nous explique pourquoi|était à <city>]."
