@@ -86,6 +86,13 @@ def test_a_name_that_was_taken_away_stays_away(audio, hearing, tmp_path, keep_na
     assert bnspkid.identify(audio, turns=show, config=hearing, keep_names=keep_names).names == []
 
 
+def test_the_result_of_another_recording_is_refused(audio, hearing, tmp_path):
+    show = bnspkid.identify(audio, config=hearing).rename("Ed Fox", "Ann Lee")
+    other = toys.write_show(tmp_path / "other", [*SCRIPT[1:], *SCRIPT])
+    with pytest.raises(InputError, match="give this recording's own"):
+        bnspkid.identify(other, transcript=show, config=hearing)
+
+
 def test_an_edited_word_is_read_by_the_sources(audio, hearing):
     show = bnspkid.identify(audio, config=hearing).edit_words(1.5, 2, "Fawkes")
     assert bnspkid.name(show, config=hearing).names == ["Ed Fawkes"]

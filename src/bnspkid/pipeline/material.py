@@ -17,7 +17,7 @@ from bnspkid.core.names import Person, tidy_name
 from bnspkid.core.record import layers_of
 from bnspkid.core.result import Result
 from bnspkid.core.stages import Transcript
-from bnspkid.core.timeline import Caption, Turn
+from bnspkid.core.timeline import Caption, Turn, clock
 from bnspkid.formats.audio import AudioFile
 from bnspkid.formats.captions import read_captions
 from bnspkid.formats.people import read_people
@@ -28,6 +28,8 @@ from bnspkid.pipeline.inputs import show_key as show_key
 from bnspkid.storage.cache import remembered_digest
 from bnspkid.storage.digests import digest, file_digest
 from bnspkid.text.hints import once_each, read_hints, tagged_people
+
+_SAME_LENGTH = 1.0  # seconds by which two encodings of one recording may differ
 
 Sound = File | Audio | tuple[Any, int]  # the last: samples and their rate
 Names = File | Sequence[str | Person]
@@ -92,6 +94,8 @@ def read_material(
     if not isinstance(transcript, Result | Transcript | None):
         transcript = read_words(transcript, uri, alone)
     shows = [given for given in (turns, transcript) if isinstance(given, Result)]
+    for show in shows:
+        _check_is_of(show, recording, uri)
     return Material(
         uri,
         recording,
@@ -133,6 +137,15 @@ def transcript_material(
         layers.corrections,
         show,
     )
+
+
+def _check_is_of(show: Result, recording: Recording, uri: str) -> None:
+    """Refuse our result of another recording: its corrections would reach other voices."""
+    if show.layers and show.duration and abs(show.duration - recording.duration) > _SAME_LENGTH:
+        raise InputError(
+            f"{uri}: lasts {clock(recording.duration)}, but the result given for it is of "
+            f"{show.uri}, which lasts {clock(show.duration)}; give this recording's own"
+        )
 
 
 def _sorted(turns: Sequence[Turn] | None) -> tuple[Turn, ...] | None:
