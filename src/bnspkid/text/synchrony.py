@@ -156,7 +156,7 @@ def _rises(levels: NDArray) -> NDArray:
 def _nearness(changes: Sequence[float], frames: int) -> NDArray:
     """Return the density of changes of speaker at each frame, with a mean of 1."""
     lags = np.arange(-60, 61) * FRAME
-    kernel = sum(np.exp(-0.5 * (lags / width) ** 2) / width for width in (0.2, 0.7))
+    kernel = np.sum([np.exp(-0.5 * (lags / width) ** 2) / width for width in (0.2, 0.7)], axis=0)
     counts = np.bincount(np.rint(np.array(changes) / FRAME).astype(int), minlength=frames)
     density = np.convolve(counts[:frames], kernel)[60:-60] + 1e-9
     return density / density.mean()
