@@ -9,8 +9,8 @@ def test_the_overview_can_be_searched_sorted_and_followed(build, record, labels,
     record("2024-03-20", "Ann Lee", ("Cy Dunn", "I'm Cy Dünn"), "Bob Ray")
     archive = build(inputs=record.folder)
     archive.rename(labels(archive, "2024-03-05")[0], HOSTILE)
-    with launched("chromium", tmp_path) as browser:
-        tab, faults = browser.new_page(), []
+    with launched("chromium", tmp_path) as tab:
+        faults = []
         tab.on("pageerror", lambda error: faults.append(error))
         tab.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
         tab.goto((archive.folder / "index.html").as_uri())
