@@ -5,7 +5,7 @@ from functools import partial
 
 from bnspkid.core.audio import Recording
 from bnspkid.core.stages import Transcript
-from bnspkid.core.timeline import Span, Turn, Word
+from bnspkid.core.timeline import Span, Turn, Word, without
 from bnspkid.text.whisper.biasing import Expected
 from bnspkid.text.whisper.changes import cut_at_pauses
 from bnspkid.text.whisper.doubts import doubts, excerpts
@@ -34,10 +34,15 @@ class Transcription:
         main = language or self._main_language(speech)
         watch = Watch(self._listening, self._models, self._turns, main)
         heard = {main: self._hear(speech, main, partial(watch.passes, forced=bool(language)))}
-        for code, parts in watch.put_off.items():
-            spans = cut_at_pauses(self._recording, unite(parts, gap=_SEAM), speech)
+        spoken = {
+            code: cut_at_pauses(self._recording, unite(parts, gap=_SEAM), speech)
+            for code, parts in watch.put_off.items()
+        }
+        for code, spans in spoken.items():
             heard[code] = sorted([*heard.get(code, []), *self._hear(spans, code)], key=_start)
-        words = [w for code, own in heard.items() for w in self._with_names(own, speech, code)]
+        foreign = [span for code, spans in spoken.items() if code != main for span in spans]
+        spoken[main] = without(speech, foreign) if foreign else list(speech)
+        words = [w for code in heard for w in self._with_names(heard[code], spoken[code], code)]
         main = max(heard, key=lambda code: sum(word.duration for word in heard[code]))
         notes = []
         if language:
@@ -65,7 +70,7 @@ class Transcription:
         better, second = words, self._models.choice(language).second
         doubtful = doubts(words, self._turns, language, self._expected) if words and second else []
         chosen, cores = excerpts(doubtful, words)
-        if second and chosen:
+        if second and chosen and (language == "en" or self._listening(second).multilingual):
             larger = self._listening(second)
             windows = [w for span in chosen for w in larger.windows(within(speech, span))]
             windows.sort(key=lambda window: window.duration)  # those of a size are decoded together

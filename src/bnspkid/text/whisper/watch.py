@@ -63,4 +63,5 @@ class Watch:
             return []
         if not may_differ(parts, self._language):
             return []
-        return parts if self._judge == self._reader else self._listening(self._judge).parts(window)
+        judge = self._listening(self._judge)
+        return judge.parts(window) if judge is not reader and judge.multilingual else parts
