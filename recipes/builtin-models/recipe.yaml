@@ -39,7 +39,8 @@ models:
   ubm: {use: ubm, data: speech}
   gender: {use: gender, data: speech}
   overlap: {use: overlap, data: speech}
-  sound: {use: sound, data: speech, music: ["${music}/singularity", "${music}/others"]}
+  sound: &sound {use: sound, data: speech, music: ["${music}/singularity", "${music}/others"]}
+  songs: {<<: *sound, songs: 0.45}
   builtin:
     use: ivector
     data: speech

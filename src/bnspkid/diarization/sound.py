@@ -17,7 +17,8 @@ from bnspkid.modeling.viterbi import runs, viterbi
 from bnspkid.storage.models import SHIPPED, load_model
 
 SOUND = SHIPPED / "sound.safetensors"
-CLASSES = ("speech", "music", "silence")  # speech over music is speech; a song is music
+SONGS = SHIPPED / "songs.safetensors"  # knows singing, but takes more instruments for speech
+CLASSES = ("speech", "music", "silence")  # speech over music is speech; noise is silence
 STEP_RATE = FRAME_RATE // STEP
 
 _BLOCK = 60  # seconds
@@ -91,7 +92,7 @@ def detect_speech(recording: Recording, *, model: Path = SOUND) -> list[Span]:
     return [span for span in speech if span.duration > _SHORTEST - 1e-6]
 
 
-def is_music(recording: Recording, spans: Sequence[Span], *, model: Path = SOUND) -> bool:
+def is_music(recording: Recording, spans: Sequence[Span], *, model: Path = SONGS) -> bool:
     """Tell whether some spans hold music, sung or not, more than speech. A sample is heard."""
     network, shares = load_once(load_model, model, "sound")[0], np.zeros(len(CLASSES))
     parts = [part for span in spans for part in _cut(span)]

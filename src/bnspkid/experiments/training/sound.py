@@ -21,18 +21,24 @@ from bnspkid.features.texture import texture
 from bnspkid.storage.models import save_model
 
 _ODDS = (0.45, 0.3, 0.25)  # that the next part of a programme is speech, music or silence
-_SONGS = 0.45  # the share of music that is sung over
 _PROGRAMMES = 280  # in an hour, about
 _HIDDEN = (96, 32)
 _EPOCHS = 12
 
 
 def train_sound(
-    data: Sequence[Episode], *, music: Sequence[Path], hours: float = 5.0, seed: int = 0, out: Path
+    data: Sequence[Episode],
+    *,
+    music: Sequence[Path],
+    hours: float = 5.0,
+    songs: float = 0.0,
+    seed: int = 0,
+    out: Path,
 ) -> None:
     """Train on `hours` of programmes cut from the corpus's speech and the folders of `music`.
 
-    Songs, melodies and noises are synthesised too. Singing counts as music.
+    The music should have no singing. Melodies and noises are synthesised too, and a vocoder
+    sings over the share `songs` of the music.
     """
     rng = np.random.default_rng(seed)
     pieces = augmentation.read_music(music)
@@ -41,21 +47,21 @@ def train_sound(
         raise InputError("the sound model needs a corpus with audio, and a folder of music")
     rows, classes = [], []
     for _ in track(range(round(hours * _PROGRAMMES) or 1), "Simulating programmes"):
-        audio, truth = _programme(voices, pieces, rng)
+        audio, truth = _programme(voices, pieces, songs, rng)
         rows.append(texture(audio))
         classes.append(truth[: len(rows[-1])])
     save_model(out, "sound", _fit_perceptron(np.concatenate(rows), np.concatenate(classes), seed))
 
 
 def _programme(
-    voices: Sequence[Audio], music: Sequence[Audio], rng: Generator
+    voices: Sequence[Audio], music: Sequence[Audio], songs: float, rng: Generator
 ) -> tuple[Audio, NDArray]:
     """Put parts end to end over a common background; return the class of each 100 ms too."""
     parts, truth = [], list[int]()
     for _ in range(rng.integers(1, 7)):
         kind = int(rng.choice(len(CLASSES), p=_ODDS))
         steps = round(np.exp(rng.uniform(np.log(5), np.log(120))))
-        part = _part(CLASSES[kind], steps * RATE // STEP_RATE, voices, music, rng)
+        part = _part(CLASSES[kind], steps * RATE // STEP_RATE, voices, music, songs, rng)
         parts.append(part)
         truth += [kind] * steps
     audio, classes = join(parts), np.array(truth)
@@ -73,13 +79,18 @@ def _programme(
 
 
 def _part(
-    kind: str, length: int, voices: Sequence[Audio], music: Sequence[Audio], rng: Generator
+    kind: str,
+    length: int,
+    voices: Sequence[Audio],
+    music: Sequence[Audio],
+    songs: float,
+    rng: Generator,
 ) -> Audio:
     if kind == "speech":
-        audio, decibels = _speech(length, voices, music, rng), rng.normal(0, 4)
+        audio, decibels = _speech(length, voices, music, songs, rng), rng.normal(0, 4)
     elif kind == "music":
         audio = _music(length, music, rng)
-        if rng.random() < _SONGS:
+        if songs and rng.random() < songs:
             voice = singing(_cut(voices, length, rng.uniform(0.85, 1.25), rng), rng)
             voice = augmentation.reverberate(voice, rng) if rng.random() < 0.6 else voice
             audio = augmentation.mix(voice, audio.samples, rng.uniform(-5, 12))
@@ -90,9 +101,11 @@ def _part(
     return Audio(audio.samples * (10 ** (decibels / 20) / (audio.samples.std() + 1e-9)))
 
 
-def _speech(length: int, voices: Sequence[Audio], music: Sequence[Audio], rng: Generator) -> Audio:
+def _speech(
+    length: int, voices: Sequence[Audio], music: Sequence[Audio], songs: float, rng: Generator
+) -> Audio:
     audio = _cut(voices, length, rng.uniform(0.85, 1.25), rng)
-    if rng.random() < 0.15:
+    if songs and rng.random() < songs / 3:
         audio = singing(audio, rng, sung=False)
     if rng.random() < 0.15:
         other = _cut(voices, length, 1.0, rng)
