@@ -289,6 +289,13 @@ def test_another_language_places_only_listed_or_hinted_names(given):
     assert names(ITALIAN, "it") == {}
 
 
+def test_another_language_is_trusted_less_without_its_sentences():
+    people = (Person("Marco Tessari"),)
+    bare = re.sub("[.,?]", "", ITALIAN)
+    sure, unsure = (beliefs(s, "it", people=people)["B"]["Marco Tessari"] for s in (ITALIAN, bare))
+    assert unsure < 0.9 < sure
+
+
 def test_a_hint_lends_its_spelling_and_a_prior_and_shuts_nobody_out():
     hints = (Person("Greta Lindqvist"),)
     assert names(BULLETIN.replace("Lindqvist", "Linkvist"), hints=hints) == PEOPLE

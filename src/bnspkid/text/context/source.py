@@ -18,6 +18,7 @@ from bnspkid.text.context.model import ContextModel, Guess
 from bnspkid.text.context.talk import BLANK, Talk, with_blanks
 from bnspkid.text.first_names import first_names
 from bnspkid.text.language import guess_language
+from bnspkid.text.occurrences import is_punctuated
 from bnspkid.text.spelling import Spellings
 
 _SUREST = 0.995
@@ -25,6 +26,7 @@ _LEAST_BELIEF = 0.01
 _SMALL_SLIP = 0.05  # beyond it, a name that is only near a trusted one may be somebody else's
 _OTHER_GENDER = 0.25  # the factor on the odds of a first name that doesn't suit the voice
 _HINTED = 1.5  # the factor on the odds of a hinted person; notes also name those only talked about
+_UNREAD = {True: 0.6, False: 0.1}  # and in a language with no lexicon, if it has sentences or not
 _LEAST_COVERAGE = 0.2  # odds shrink with the share of the speech that has words, down to this
 _PIECES = 3  # mentions quoted for one speaker and name
 _QUOTED_WORDS = 7  # on each side of the name
@@ -68,6 +70,7 @@ class ContextSource:
         if not talk.labels or not (fluent or spellings.forms):
             return
         coverage = max(len(spoken) / len(words), _LEAST_COVERAGE)
+        trust = coverage * (1 if fluent else _UNREAD[is_punctuated(talk.tokens)])
         by_speaker = defaultdict(list)
         for guess in self._model.guesses(talk, language, spellings):
             by_speaker[guess.speaker].append(guess)
@@ -75,7 +78,7 @@ class ContextSource:
             for guess, odds in _odds(guesses, case.genders.get(speaker), language, fluent=fluent):
                 name = guess.candidate.name
                 prior = _HINTED if case.hints and directory.is_hinted(name) else 1
-                for mention, mass in _shared_out(odds * coverage * prior, guess.mentions):
+                for mention, mass in _shared_out(odds * trust * prior, guess.mentions):
                     yield Evidence(speaker, name, mass, "words", *_quote(words, talk, mention))
 
 
