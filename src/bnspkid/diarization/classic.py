@@ -134,7 +134,7 @@ class BicDiarizer:
         self, recording: Recording, cepstra: Frames, turns: Sequence[Turn], least: int
     ) -> Sequence[Turn]:
         """Cluster each hour, then join it to those before, so that few clusters are held."""
-        join = partial(
+        join: Callable[[Sequence[Turn]], Sequence[Turn]] = partial(
             cluster_clr,
             cepstra,
             **self._clr,

@@ -263,7 +263,7 @@ class Experiment:
                 episodes, self.results(system, condition, choice.data), strict=True
             )
         ]
-        return sum(errors).rate
+        return sum(errors[1:], errors[0]).rate
 
     def _run_shows(self, runs: Sequence[tuple[str, str]], data: str) -> None:
         """Run the longest shows first, so that no worker is left alone with one at the end."""

@@ -85,7 +85,7 @@ class Plan:
                 raise InputError(f"the set {test.name} holds {uri} twice; keep one")
         marks = test.marks()
         for name in dict.fromkeys(name for _, name in self._learning_sets()):
-            for mark in self.sets[name].marks().keys() & marks.keys():
+            for mark in filter(self.sets[name].marks().__contains__, marks):
                 raise InputError(
                     f"the test show {marks[mark]} is also in the set {name}, which trains or "
                     "calibrates; take it out of one of them"

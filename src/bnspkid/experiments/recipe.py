@@ -65,7 +65,7 @@ class Condition(_Section):
     words: Literal["reference", "automatic"] = "automatic"
     gallery: bool = True
     names: bool = True
-    screen: bool = Field(True, description="false withholds the picture and the corpus's captions")
+    screen: bool = Field(default=True, description="false withholds the picture and the captions")
 
 
 class Recipe(_Section):

@@ -111,7 +111,7 @@ class Lineup:
         if not isinstance(wish, bool | dict):
             raise SettingError(keys, "give true, false, or changes to the recipe's `calibration`")
         rule = dict(recipe.calibration or Calibrating())
-        return validated(Calibrating, rule if wish is True else rule | wish, keys)
+        return validated(Calibrating, rule | wish if isinstance(wish, dict) else rule, keys)
 
     def _trained(self, config: Config, training: Call, name: str) -> Config:
         """Give a config its voice model, which is trained once for all that ask for the same."""

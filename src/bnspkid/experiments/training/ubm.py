@@ -16,6 +16,7 @@ from bnspkid.diarization.gender import CONDITIONS, GmmGenderDetector, voice_fram
 from bnspkid.diarization.ubm import without_energy
 from bnspkid.experiments.corpora.episode import Episode, utterances
 from bnspkid.experiments.training import augmentation
+from bnspkid.features.channel import telephone
 from bnspkid.features.frontend import Cepstra
 from bnspkid.modeling.gmm import GMM
 from bnspkid.storage.models import save_model
@@ -93,7 +94,7 @@ def _in_a_room(speech: Audio, rng: Generator) -> Audio:
 def _by_telephone(speech: Audio, rng: Generator) -> Audio:
     """A line, or now and then only a recording at 8 kHz; then the broadcast's own faint hiss."""
     if rng.random() < 0.8:
-        speech = augmentation.telephone(speech, rng)
+        speech = telephone(speech, rng)
     else:
         from scipy.signal import resample_poly
 
