@@ -61,6 +61,15 @@ def test_a_saved_result_keeps_the_list_that_it_was_named_from(audio, hearing, tm
     assert "Quirk" not in (tmp_path / "saved.json").read_text()
 
 
+def test_a_list_that_is_stored_only_in_part_gives_the_answer_of_the_whole(audio, hearing, tmp_path):
+    config = hearing | {"sources": ["toys.ListReader"]}
+    show = bnspkid.identify(audio, names=["Ed Fox", "Zoe Quirk"], config=config)
+    again = bnspkid.name(reloaded(show, tmp_path), config=config)
+    assert verdicts(again) == verdicts(show)
+    assert again.speakers[0].confidence == 0.8
+    assert bnspkid.name(again, names=["Ed Fox"], config=config).speakers[0].confidence == 0.9
+
+
 def test_a_heard_name_is_marked_and_enrolled_only_once_it_is_attested(audio, hearing, tmp_path):
     show, gallery = bnspkid.identify(audio, config=hearing), bnspkid.Gallery(tmp_path / "voices")
     assert "Ed Fox (heard)" in repr(show)

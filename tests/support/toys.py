@@ -71,6 +71,15 @@ class SelfIntroductions:
                 yield Evidence(cue.speaker, name, self.mass, "words", cue.start, f"I'm {name}")
 
 
+class ListReader:
+    """Believes the first listed name less, the longer the list is."""
+
+    def evidence(self, case):
+        yield Evidence(
+            case.turns[0].speaker, case.people[0].name, 1 - len(case.people) / 10, "words"
+        )
+
+
 class Scorer:
     def enroll(self, speech):
         vector = embed(speech[0])

@@ -91,6 +91,7 @@ class Layers:
     captions: tuple[Caption, ...] = ()
     directory: Directory = field(default_factory=Directory)  # the part that bears on this show
     evidence: tuple[Evidence, ...] = ()
+    read_as: str | None = None  # with a closed list, a digest of the sources and what they read
     decision: tuple[Speaker, ...] = ()
     corrections: tuple[Correction, ...] = ()
 

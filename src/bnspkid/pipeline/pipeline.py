@@ -232,11 +232,14 @@ class Pipeline:
         """Ask every source. Of a stored show's evidence, what can't be asked again is kept."""
         words = sources.edited_words(layers) if self.text else ()
         case = self._case(run, replace(layers, words=words), language)
+        key = sources.reading_key(self.stages.sources, case)
+        if key and key == layers.read_as and run.material.people is self.people is None:
+            return layers  # read from the whole list, of which the show keeps only a part
         case = sources.attested(self.stages.sources, case)
         new = list(sources.ask(run, self.stages.sources, case))
         renewed = {"words", "captions", *(piece.source for piece in new)}
         kept = (piece for piece in layers.evidence if piece.source not in renewed)
-        return replace(layers, evidence=(*kept, *new), directory=case.directory)
+        return replace(layers, evidence=(*kept, *new), directory=case.directory, read_as=key)
 
     def _add_voices(self, run: Runner, layers: Layers) -> Layers:
         """Compare the speakers with the gallery and with one another, if anything hangs on it."""

@@ -13,6 +13,7 @@ from bnspkid.core.timeline import Word, speaking_time
 from bnspkid.formats.labels import name_in
 from bnspkid.pipeline.runner import Runner, only
 from bnspkid.pipeline.stage import Stage
+from bnspkid.storage.digests import digest
 from bnspkid.text.alignment import lay_words
 
 UNUSED = "words were not used"
@@ -30,6 +31,16 @@ def recut(sources: Sequence[Stage], case: Case) -> Case:
     turns = (replace(t, speaker=ids[t.speaker]) if t.speaker in ids else t for t in case.turns)
     words = (replace(w, speaker=ids[w.speaker]) if w.speaker in ids else w for w in case.words)
     return replace(case, turns=tuple(sorted(turns)), words=tuple(words))
+
+
+def reading_key(sources: Sequence[Stage], case: Case) -> str | None:
+    """Digest the sources and what they read, but for a closed list. With no list there is none."""
+    if case.people is None or not all(keys := [stage.key for stage in sources]):
+        return None
+    turns = [(float(turn.start), float(turn.end), turn.speaker) for turn in case.turns]
+    words = [(float(word.start), word.text, word.speaker, word.recognised) for word in case.words]
+    shown = [(float(caption.start), caption.text) for caption in case.captions]
+    return digest(sorted(map(str, keys)), turns, words, shown, case.language, case.hints)
 
 
 def attested(sources: Sequence[Stage], case: Case) -> Case:
