@@ -234,8 +234,8 @@ def changes(arguments: argparse.Namespace) -> None:
             spans = around_changes(script.turns, unite(script.turns))
             kept = [w for w in script.words if within(spans, Span(w.start + 0.1, w.end - 0.1))]
             counts.update(tally(named(script, kept), named(script, script.words)))
-            counts.update(words=len(script.words), kept=len(kept))
-        print(f"{path.name}: {counts['kept'] / counts['words']:.0%} heard, {summary(counts)}")
+            counts.update(words=len(script.words), heard=len(kept))
+        print(f"{path.name}: {counts['heard'] / counts['words']:.0%} heard, {summary(counts)}")
 
 
 def main() -> None:
