@@ -119,7 +119,7 @@ def test_hearing_changes_leaves_out_the_middle_of_a_long_turn(tiny_folder, audio
     said = Whisper(model="tiny", second_model=None, hear="changes").transcribe(
         long, [Turn(0, long.duration, "a")], language="en"
     )
-    middle = [word for word in said.words if 70 < word.start < long.duration - 70]
+    middle = [word for word in said.words if 95 < word.start < long.duration - 45]
     assert said.words[0].start < 1 and said.words[-1].end > long.duration - 2 and not middle
 
 

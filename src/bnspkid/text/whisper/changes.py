@@ -13,7 +13,7 @@ from bnspkid.core.audio import Recording
 from bnspkid.core.timeline import Span, Turn
 from bnspkid.text.whisper.windows import Window, best_cut, unite, within
 
-SHARE = 0.42  # of the speech that is heard at most, which with the fixed costs halves the time
+SHARE = 0.6  # of the speech that is heard at most; less loses over one name in twenty
 _LEAST = 50.0  # seconds heard however short the show
 _INTERJECTION = 1.0  # seconds; a shorter turn is no change of speaker
 _SHORTEST = 3.0  # seconds; a shorter piece holds no phrase
@@ -32,7 +32,7 @@ _CLOSE = _Reach(12, 0)
 _FIRST_START = _Reach(28, 6)  # "...our correspondent Jane Doe." "Hello, I'm Jane Doe."
 _FIRST_END = _Reach(3, 8)  # "That was Jane Doe."
 _LAST_END = _Reach(6, 7)  # "Jane Doe, Paris." "Thank you, Jane."
-_OTHER_START = _Reach(2.2, 1)  # "Jane, why?"
+_OTHER_START = _Reach(3, 1.5)  # "Jane, why?"
 
 
 def around_changes(turns: Sequence[Turn], speech: Sequence[Span]) -> list[Span]:
@@ -52,7 +52,7 @@ def around_changes(turns: Sequence[Turn], speech: Sequence[Span]) -> list[Span]:
         long = unite((span for span in spans if span.duration >= _SHORTEST), gap=_SHORTEST / 2)
         return within(long, Span(0.0, whole.duration))
 
-    fitting = bisect_right(range(200), budget, key=lambda p: sum(s.duration for s in heard(p)))
+    fitting = bisect_right(range(300), budget, key=lambda p: sum(s.duration for s in heard(p)))
     return [part for span in heard(fitting - 1) for part in whole.parts(span.start, span.end)]
 
 
