@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from dataclasses import asdict, replace
+from functools import partial
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -162,7 +163,10 @@ def test_a_port_that_is_taken_is_an_error(server, file):
 def test_the_command_prints_its_address_and_stops_quietly(file, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", ":".join(sys.path))
     command = [sys.executable, "-m", "bnspkid", "review", file, "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    # Tests that run as a shell's background job ignore Ctrl+C, and so would their child.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, preexec_fn=heed, **pipes) as process:
         try:
             url = process.stdout.readline().decode().strip()
             assert b"Ann Lee" in ask(url)[2]
