@@ -8,14 +8,28 @@ from numpy.typing import NDArray
 
 from bnspkid.core.record import lasting_ids
 from bnspkid.core.result import Layers
-from bnspkid.core.timeline import Turn
+from bnspkid.core.timeline import Turn, speaking_time
 from bnspkid.core.vectors import VoiceVectors
 from bnspkid.pipeline.runner import Runner, only
 from bnspkid.pipeline.stage import Stage
 
 
 def find_turns(run: Runner, diarizer: Stage, speakers: int | None) -> Layers:
-    """Diarize the recording, and keep the voice vectors that this took."""
+    """Diarize the recording, and keep the voice vectors that this took.
+
+    A brief reply can pass for the main voice. So if only one is found, but a user's transcript
+    tells speakers apart, two are looked for.
+    """
+    layers, material = _diarized(run, diarizer, speakers), run.material
+    words = material.transcript.words if material.transcript and not material.trusted else ()
+    told_apart = len({word.speaker for word in words} - {None}) > 1
+    if speakers is None and told_apart and len(speaking_time(layers.turns)) == 1:
+        run.notes.append("one voice was found where the transcript has several, so two were sought")
+        return _diarized(run, diarizer, 2)
+    return layers
+
+
+def _diarized(run: Runner, diarizer: Stage, speakers: int | None) -> Layers:
     options = {} if speakers is None else {"speakers": speakers}
 
     def work() -> dict[str, NDArray]:
