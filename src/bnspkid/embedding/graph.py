@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from bnspkid.core.errors import InputError, ModelError
 from bnspkid.storage.atomic import write_atomically
@@ -74,38 +74,47 @@ class Graph:
     >>> model = graph.serialize(doubled)
     """
 
-    def __init__(self) -> None:
+    def __init__(self, opset: int = 17) -> None:
         import onnx
 
-        self._onnx, self._graph = onnx, onnx.GraphProto(name="bnspkid")
+        self._onnx, self._graph, self._opset = onnx, onnx.GraphProto(name="bnspkid"), opset
 
-    def input(self, name: str, shape: Sequence[int | str], dtype: str = "float32") -> str:
+    def input(self, name: str, shape: Sequence[int | str], dtype: DTypeLike = "float32") -> str:
         """Declare an input; a string in its shape names a size that varies."""
-        self._graph.input.append(self._port(name, shape, dtype))
+        kind = self._onnx.helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+        self._graph.input.append(self._onnx.helper.make_tensor_value_info(name, kind, shape))
         return name
 
     def add(self, operator: str, *inputs: Any, **attributes: Any) -> str:
         """Apply an operator, or `domain.Operator`, to named values and to constant arrays."""
-        domain, _, name = operator.rpartition(".")
-        output = f"{name}{len(self._graph.node)}"
-        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        node = self._onnx.helper.make_node(name, names, [output], domain=domain, **attributes)
-        self._graph.node.append(node)
-        return output
+        return self.several(operator, 1, *inputs, **attributes)[0]
 
-    def serialize(self, output: str, metadata: Mapping[str, str] | None = None) -> bytes:
+    def several(self, operator: str, outputs: int, *inputs: Any, **attributes: Any) -> list[str]:
+        """Do as `add` does, for an operator with several outputs."""
+        domain, _, name = operator.rpartition(".")
+        made = [f"{name}{len(self._graph.node)}.{number}" for number in range(outputs)]
+        given = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        node = self._onnx.helper.make_node(name, given, made, domain=domain, **attributes)
+        self._graph.node.append(node)
+        return made
+
+    def serialize(
+        self, outputs: str | Mapping[str, str], metadata: Mapping[str, str] | None = None
+    ) -> bytes:
+        """End the graph in one value, or in several under the names that callers will use."""
         helper = self._onnx.helper
-        self._graph.output.append(self._port(output, None, "float32"))
-        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        model = helper.make_model(self._graph, ir_version=8, opset_imports=opsets)
+        for name, value in ({"output": outputs} if isinstance(outputs, str) else outputs).items():
+            self._graph.node.append(helper.make_node("Identity", [value], [name]))
+            self._graph.output.append(helper.make_empty_tensor_value_info(name))
+        opsets = [helper.make_opsetid("", self._opset), helper.make_opsetid("com.microsoft", 1)]
+        model = helper.make_model(self._graph, ir_version=9, opset_imports=opsets)
         helper.set_model_props(model, dict(metadata or {}))
         return model.SerializeToString()
 
-    def _port(self, name: str, shape: Sequence[int | str] | None, dtype: str) -> Any:
-        kind = self._onnx.helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
-        return self._onnx.helper.make_tensor_value_info(name, kind, shape)
-
     def _constant(self, value: Any) -> str:
+        self._graph.initializer.append(tensor := self._tensor(value))
+        return tensor.name
+
+    def _tensor(self, value: Any) -> Any:
         name = f"constant{len(self._graph.initializer)}"
-        self._graph.initializer.append(self._onnx.numpy_helper.from_array(np.asarray(value), name))
-        return name
+        return self._onnx.numpy_helper.from_array(np.asarray(value), name)

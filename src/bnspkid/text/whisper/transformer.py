@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto
 
-from bnspkid.text.whisper.graph import Graph
+from bnspkid.text.whisper.graph import MappedGraph
 
 Weights = Callable[[str], NDArray]  # from a name in transformers' layout to float32
 
@@ -42,7 +42,7 @@ class _Stack:
     """What the encoder and the decoder share. Activations have the shape (rows, width)."""
 
     def __init__(self, path: Path, weights: Weights, heads: int, precision: str) -> None:
-        self.add, self.weights, self.heads = Graph(path), weights, heads
+        self.add, self.weights, self.heads = MappedGraph(path), weights, heads
         self.width = len(weights("encoder.conv1.bias"))
         self.exact = precision == "float32"
 
@@ -74,7 +74,9 @@ class _Stack:
             return self.add("MatMul", x.values, matrix.T)
         scales = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / _FULL
         whole = np.rint(matrix / scales[:, None]).astype(np.int8).T
-        return self.add("MatMulIntegerToFloat", x.values, whole, x.scales, scales, _byte(128))
+        return self.add(
+            "com.microsoft.MatMulIntegerToFloat", x.values, whole, x.scales, scales, _byte(128)
+        )
 
     def linear(self, x: _Rows, name: str) -> str:
         product = self.product(x, self.weights(f"{name}.weight"))
@@ -89,7 +91,7 @@ class _Stack:
         normed = self.normed(x, f"{layer}.self_attn_layer_norm")
         projected = (self.linear(normed, f"{layer}.self_attn.{part}_proj") for part in "qkv")
         heard, *present = self.add.several(
-            "MultiHeadAttention",
+            "com.microsoft.MultiHeadAttention",
             1 + len(past),
             *(self.add("Reshape", part, shape) for part in projected),
             *(["", "", "", *past] if past else []),
@@ -105,7 +107,7 @@ class _Stack:
     def feed_forward(self, x: str, layer: str) -> str:
         normed = self.normed(x, f"{layer}.final_layer_norm")
         wide = self.product(normed, self.weights(f"{layer}.fc1.weight"))
-        active = self.add("BiasGelu", wide, self.weights(f"{layer}.fc1.bias"))
+        active = self.add("com.microsoft.BiasGelu", wide, self.weights(f"{layer}.fc1.bias"))
         return self.add("Add", x, self.linear(self.rows(active, least=_LEAST_GELU), f"{layer}.fc2"))
 
 
@@ -113,7 +115,7 @@ def write_encoder(settings: Mapping[str, Any], weights: Weights, precision: str,
     """From `mel` (1, bands, frames) to what each decoder layer attends to: see `_memory`."""
     stack = _Stack(out, weights, settings["encoder_attention_heads"], precision)
     add = stack.add
-    x = add.input("mel", np.float32, [1, weights("encoder.conv1.weight").shape[1], "frames"])
+    x = add.input("mel", [1, weights("encoder.conv1.weight").shape[1], "frames"])
     for name, stride in (("encoder.conv1", 1), ("encoder.conv2", 2)):
         kernel, bias = weights(f"{name}.weight"), weights(f"{name}.bias")
         x = add("Gelu", add("Conv", x, kernel, bias, pads=[1, 1], strides=[stride]))
@@ -165,27 +167,27 @@ def write_decoder(settings: Mapping[str, Any], weights: Weights, precision: str,
     """
     stack = _Stack(out, weights, settings["decoder_attention_heads"], precision)
     add, words = stack.add, weights("decoder.embed_tokens.weight")
-    tokens = add.input("tokens", np.int64, ["texts", "length"])
-    places = add.input("places", np.int64, ["length"])
+    tokens = add.input("tokens", ["texts", "length"], np.int64)
+    places = add.input("places", ["length"], np.int64)
     short = words if stack.exact else words.astype(np.float16)
     x = add("Cast", add("Gather", short, tokens), to=TensorProto.FLOAT)
     x = add("Add", x, add("Gather", weights("decoder.embed_positions.weight"), places))
     shape, x = add("Shape", x), add.reshape(x, -1, stack.width)
-    unheard = add.input("unheard", np.float32, ["windows or 1", 1, "rows or 1", "frames"])
+    unheard = add.input("unheard", ["windows or 1", 1, "rows or 1", "frames"])
     outputs, timing = dict[str, str](), list[str]()
     for number in range(settings["decoder_layers"]):
         layer, size = f"decoder.layers.{number}", stack.width // stack.heads
         names = f"past_keys.{number}", f"past_values.{number}"
-        past = [add.input(name, np.float32, ["texts", stack.heads, "past", size]) for name in names]
+        past = [add.input(name, ["texts", stack.heads, "past", size]) for name in names]
         x, *present = stack.self_attention(x, layer, shape, past)
         outputs |= {f"next_{name}": value for name, value in zip(names, present, strict=True)}
         x, attention = _cross_attention(stack, x, number, unheard)
         x = stack.feed_forward(x, layer)
         heads = [head for at, head in settings["alignment_heads"] if at == number]
         timing += [add("Gather", attention, np.array(heads), axis=1)] if heads else []
-    asked = add("Gather", x, add.input("asked", np.int64, ["asked"]))
+    asked = add("Gather", x, add.input("asked", ["asked"], np.int64))
     logits = stack.product(stack.normed(asked, "decoder.layer_norm"), weights("proj_out.weight"))
-    logits = add("Add", logits, add.input("barred", np.float32, [len(words)]))
+    logits = add("Add", logits, add.input("barred", [len(words)]))
     attention = add("Concat", *timing, axis=1)
     add.save({"log_probabilities": add("LogSoftmax", logits), "attention": attention} | outputs)
 
@@ -194,10 +196,10 @@ def _cross_attention(stack: _Stack, x: str, number: int, unheard: str) -> tuple[
     """Return the new activations, and the attention; shape (windows, heads, rows, frames)."""
     add, heads, size = stack.add, stack.heads, stack.width // stack.heads
     kind, name = np.float32 if stack.exact else np.int8, f"decoder.layers.{number}.encoder_attn"
-    keys = add.input(f"keys.{number}", kind, ["windows", heads, size, "frames"])
-    values = add.input(f"values.{number}", kind, ["windows", heads, "frames", size])
+    keys = add.input(f"keys.{number}", ["windows", heads, size, "frames"], kind)
+    values = add.input(f"values.{number}", ["windows", heads, "frames", size], kind)
     key_scales, value_scales, mean = (
-        add.input(f"{port}.{number}", np.float32, ["windows", heads, 1, size])
+        add.input(f"{port}.{number}", ["windows", heads, 1, size])
         for port in ("keys_scales", "values_scales", "values_mean")
     )
     query = stack.linear(stack.normed(x, f"{name}_layer_norm"), f"{name}.q_proj")
@@ -205,7 +207,7 @@ def _cross_attention(stack: _Stack, x: str, number: int, unheard: str) -> tuple[
     query = add("Transpose", add("Reshape", query, shape), perm=[0, 2, 1, 3])
     query = add("Mul", query, add("Mul", key_scales, _float(size**-0.5)))
 
-    sums = add.input(f"keys_sums.{number}", np.float32, ["windows", heads, 1, "frames"])
+    sums = add.input(f"keys_sums.{number}", ["windows", heads, 1, "frames"])
 
     def times(left: str, right: str, scales: str, zero: int) -> str:
         if stack.exact:
@@ -225,7 +227,7 @@ def _cross_attention(stack: _Stack, x: str, number: int, unheard: str) -> tuple[
 
 def write_probe(out: Path) -> None:
     """Write a graph whose `sum` is 0 on a processor that adds products of bytes exactly."""
-    add, size = Graph(out), 64
-    x = add("Expand", add.input("byte", np.uint8, [1]), np.array([size, size]))
+    add, size = MappedGraph(out), 64
+    x = add("Expand", add.input("byte", [1], np.uint8), np.array([size, size]))
     product = add("MatMulInteger", x, np.full((size, size), _FULL, np.int8))
     add.save({"sum": add("Sub", product, np.array(size * _FULL * 255, np.int32))})
