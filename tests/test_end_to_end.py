@@ -47,12 +47,12 @@ def test_a_name_that_only_whisper_spelt_stays_marked_and_as_sure_as_it_was(examp
     assert not any(speaker.heard for speaker in typed.speakers)
 
 
-@pytest.mark.parametrize("clip", ["townhall-abc1", "npr-sponsor"])
+@pytest.mark.parametrize("clip", ["townhall-abc1", "npr-sponsor", "song"])
 def test_later_steps_repeat_the_result_of_real_air(shared, campplus, tmp_path, clip):
     audio, saved = shared / f"data/air/{clip}.opus", tmp_path / "show.json"
     show = bnspkid.identify(audio)
     show.save(saved)
-    assert show.words
+    assert bool(show.words) == (clip != "song")
     assert verdicts(bnspkid.name(saved)) == verdicts(show)
     assert verdicts(bnspkid.identify(audio, turns=saved, transcript=saved)) == verdicts(show)
 

@@ -119,7 +119,7 @@ def transcript_material(
     alone: bool = True,
 ) -> Material:
     """Take a show with no audio, whose file already tells the speakers apart."""
-    if not show.turns:
+    if not show.turns and not show.layers:  # a result of ours may have found no speech
         raise InputError(
             f"{show.uri}: the transcript has no speakers; give it with its audio, "
             "as in `bnspkid identify AUDIO --transcript FILE`"
