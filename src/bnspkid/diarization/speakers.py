@@ -21,6 +21,7 @@ from bnspkid.modeling.agglomeration import agglomerate
 from bnspkid.modeling.viterbi import viterbi
 
 _NEAR = 1.0  # seconds within which one track hands over to another
+_BLOCK = 1024  # phrases scored at once
 
 Link = tuple[int, int, float]  # two rows, and the log odds that they are one voice
 
@@ -168,17 +169,17 @@ def _decode(heard: Listener, own: NDArray, rivals: Sequence[Link]) -> NDArray:
     """Give every phrase one of the groups that the heard ones are in, numbered from 0."""
     scale, seconds = heard.scale, heard.seconds
     means, totals = heard.means(own)
-    likeness, known = (
-        scale.likeness(heard.voices, scale.levelled(means, totals)),
-        np.tile(totals, (len(own), 1)),
-    )
+    levelled, scores = scale.levelled(means, totals), np.empty((len(own), len(means)), np.float32)
+    for start in range(0, len(own), _BLOCK):
+        rows = slice(start, start + _BLOCK)
+        likeness = scale.likeness(heard.voices[rows], levelled)
+        scores[rows] = scale.log_ratio(likeness, seconds[rows, None], totals)
     for row in np.flatnonzero(seconds).tolist():  # a phrase is no evidence for itself
         voice, group = heard.voices[row], own[row]
         rest = max(totals[group] - seconds[row], 1e-3)
         mean = means[group] + (means[group] - voice) * (seconds[row] / rest) * (rest > 1e-3)
-        likeness[row, group] = scale.likeness(voice, scale.levelled(mean, rest))
-        known[row, group] = rest
-    scores = scale.log_ratio(likeness, seconds[:, None], known)
+        likeness = scale.likeness(voice, scale.levelled(mean, rest))
+        scores[row, group] = scale.log_ratio(likeness, seconds[row], rest)
     alone = np.bincount(own, seconds * [phrase.alone for phrase in heard.phrases]) > 0
     scores[:, ~alone & alone.any()] = -np.inf  # a blend of two voices is no third one
     for a, b, odds in rivals:

@@ -20,11 +20,11 @@ def viterbi(log_likelihoods: NDArray, penalty: ArrayLike) -> NDArray:
     totals = np.array(log_likelihoods, np.float64)  # of the best path that ends in each state
     for before, now, price in zip(totals, totals[1:], prices[1:], strict=False):
         now += np.maximum(before, before[before.argmax()] - price)
-    leaders, behind = totals.argmax(axis=1), totals.max(axis=1, keepdims=True) - totals
+    leaders, best = totals.argmax(axis=1), totals.max(axis=1)
     state = leaders[-1]
     for step in range(steps - 1, 0, -1):
         path[step] = state
-        if behind[step - 1, state] > prices[step]:
+        if best[step - 1] - totals[step - 1, state] > prices[step]:
             state = leaders[step - 1]
     path[0] = state
     return path
