@@ -297,6 +297,7 @@ def test_a_turn_or_some_words_go_to_somebody_else(reader, visit, result):
     expect(reader("#give .refusal")).to_contain_text("speaker#9")
     reader("#taker").fill("Di Poe")
     reader.tab.keyboard.press("Enter")
+    expect(reader.paragraph("word3").locator(".who")).to_have_text("Di Poe")
     reader.select("word12", "word13")
     reader.tab.keyboard.press("g")
     reader.button("A new speaker with no name").click()

@@ -92,6 +92,7 @@ class Reader:
     def select(self, first, last):
         """Drag the mouse from inside one word to inside another."""
         mouse = self.tab.mouse
+        self.word(first).hover()  # which waits until the word holds still and no dialog covers it
         for text, share, then in ((first, 0.2, mouse.down), (last, 0.8, mouse.up)):
             box = self.word(text).bounding_box()
             mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2, steps=2)
