@@ -4,7 +4,7 @@ import os
 
 import lazy_loader
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
 
 # These libraries read their switch when they load, so it is set before any of them can.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

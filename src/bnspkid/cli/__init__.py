@@ -1,5 +1,6 @@
 """The command line: parsing and printing only. Commands import what they need when they run."""
 
+import gc
 import glob
 import io
 import os
@@ -15,9 +16,13 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    # Imports and long shows make many objects and next to no garbage, so it is sought less often.
+    gc.set_threshold(50_000)
     from bnspkid.cli.app import run
 
-    sys.exit(run(expanded(sys.argv[1:]) if os.name == "nt" else sys.argv[1:]))
+    code = run(expanded(sys.argv[1:]) if os.name == "nt" else sys.argv[1:])
+    gc.freeze()  # or Python would sift every object again as it exits, a fifth of a short command
+    sys.exit(code)
 
 
 def expanded(arguments: Sequence[str]) -> list[str]:
