@@ -1,9 +1,13 @@
 """Spoil the times of real transcripts, and count the words that keep their speaker.
 
     python benchmarks/transcripts.py FOLDER [--reference-turns]
+    python benchmarks/transcripts.py REPLAY/test --by-timing
 
 The folder holds recordings (.opus), each with a transcript (.vtt) and turns (.rttm) of its name.
 A word is right if it goes to the speaker that it gets with the transcript's own times.
+
+The replay's voices do not say its words, so `--by-timing` counts the transcripts that timing alone
+confirms: each show's own, and the other shows' when they are stretched to end with it.
 """
 
 import argparse
@@ -13,6 +17,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from math import perm
 from pathlib import Path
 
 import numpy as np
@@ -79,11 +84,29 @@ def with_advert(
     return Audio(samples), [*before, Turn(at, at + length, turns[0].speaker), *after]
 
 
+def by_timing(folder: Path) -> int:
+    shows = {path: table.read(path.with_suffix(".json"))[0].words for path in folder.glob("*.flac")}
+    own = foreign = 0
+    for path, words in shows.items():
+        levels, turns = loudness(read_audio(path)), bnspkid.diarize(path, threads=1).turns
+        own += Synchrony(words, levels, turns).fits()
+        for others in (each for each in shows.values() if each is not words):
+            by = words[-1].end / others[-1].end
+            stretched = [replace(w, start=w.start * by, end=w.end * by) for w in others]
+            check = Synchrony(stretched, levels, turns)
+            foreign += check.fits() or check.fits_on_the_whole()
+    print(f"Confirmed: {own} of {len(shows)}; of other shows: {foreign} of {perm(len(shows), 2)}")
+    return int(own < len(shows))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--reference-turns", action="store_true", help="in place of diarization")
+    parser.add_argument("--by-timing", action="store_true", help="for a set of the replay corpus")
     options = parser.parse_args()
+    if options.by_timing:
+        return by_timing(options.folder)
     paths = [path.with_suffix(".opus") for path in sorted(options.folder.glob("*.vtt"))]
     shares: dict[str, list[tuple[int, int]]] = {}
     unmoved = refused = 0

@@ -5,14 +5,14 @@ Each start is scored by the log likelihood ratio of that against chance. The sam
 shifts, find a delay or an inserted advert (Viterbi). No speech is recognised.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bnspkid.core.audio import RATE, Recording, blocks
-from bnspkid.core.timeline import Turn, Word
+from bnspkid.core.timeline import Turn, Word, join_turns
 from bnspkid.formats.segments import ends_sentence
 
 FRAME = 0.05  # seconds
@@ -25,11 +25,18 @@ _RISE_RANKS = (0.8, 0.9, 0.95)
 _RISE_RATIOS = (0.0625, 2.5, 5.0, 9.0)  # of a true start to chance, between those ranks
 _PAUSE = 0.3  # seconds between two words
 _SILENCE = 2.0  # seconds between two turns
+_BRIEF = 2.0  # seconds of a turn that may be the diarizer's slip, so that its change counts half
+_AROUND = 30  # seconds each way, over which the usual rate of changes is taken
 _PART = 300  # seconds of transcript that must each fit
-_ENDS_TOGETHER, _ENDS_APART = 4.0, 3.0  # log ratios, on the last word and the last speech
-_STARTS_TOGETHER = 3.0  # the same for the first, where the show does not open with speech
+# Log ratios of the last word's ending with the last speech, by the show's seconds. A programme
+# fills a fixed slot, so its other episodes end when it does, whereas clips seldom do.
+_ENDS_TOGETHER = {300: 4.0, 900: 1.0}
+_ENDS_APART = 3.0
+_STARTS_TOGETHER = 2.0  # the same for the first word, where the show does not open with speech
+_WORDLESS, _WORDY = 1.5, -0.5  # the same for a silence in which the transcript has no word, or has
 _SURE = 3.0  # log ratio at which the given times are believed
 _SURE_OF_SHIFT = 8.0  # the same for other times, after the cost of having searched for them
+_NUDGES = np.r_[-30:-7, 8:31] / 10  # seconds of delay, too small for the ends to give it away
 _MOST_LOST = 12.0  # log ratio against the shifts in any one stretch
 _REACH = 1200  # seconds of shift that are searched, each way
 _STEP_COST, _JUMP_COST = 2.5, 18.0  # of a shift's change by 0.1 s, and by any amount
@@ -52,10 +59,10 @@ class Synchrony:
         self._words = words
         self._breaks = [at for at, pair in enumerate(pairwise(words), 1) if _is_break(*pair)]
         self._starts = np.array([words[at].start for at in self._breaks])
-        self._speech_end, self._duration = max(turn.end for turn in turns), len(levels) * FRAME
-        self._speech_start, changes = min(turn.start for turn in turns), _changes(turns)
-        changing = min(len(changes) / max(len(self._breaks), 1), 1)
-        rises, near = _rises(levels), _nearness(changes, len(levels))
+        self._speech = join_turns((Turn(turn.start, turn.end, "") for turn in turns), gap=_SILENCE)
+        self._duration = len(levels) * FRAME
+        rises, (near, rate) = _rises(levels), _nearness(dict(_changes(turns)), len(levels))
+        changing = np.minimum(rate * len(levels) / max(len(self._breaks), 1), 1)
         ratios = [
             (1 - q * changing) * (1 - p + p * rises) + q * changing * near for p, q in _PRECISIONS
         ]
@@ -64,22 +71,26 @@ class Synchrony:
 
     def fits(self) -> bool:
         """Tell whether the times, as they are, are borne out from the start to the end."""
-        scores = self._best(self._starts)
+        times, scores = self._clues()
         first, last = self._words[0].start, max(word.end for word in self._words)
         edges = np.linspace(first, last, max(int((last - first) / _PART), 2) + 1)[1:-1]
-        parts = [part.sum() for part in np.split(scores, np.searchsorted(self._starts, edges))]
-        if first > _SILENCE and abs(first - self._speech_start) < CLOSE:  # as after a jingle
-            parts[0] += _STARTS_TOGETHER
-        together = self._speech_end - 1 < last < min(self._speech_end + 2, self._duration + 1)
-        apart = min(_ENDS_APART + abs(last - self._speech_end) / 2, 2.5 * _ENDS_APART)
-        parts[-1] += _ENDS_TOGETHER if together else -apart
+        parts = np.bincount(np.searchsorted(edges, times), scores, len(edges) + 1).astype(float)
+        end = self._speech[-1].end
+        together = end - 1 < last < min(end + 2, self._duration + 1)
+        apart = min(_ENDS_APART + abs(last - end) / 2, 2.5 * _ENDS_APART)
+        gain = np.interp(end, list(_ENDS_TOGETHER), list(_ENDS_TOGETHER.values()))
+        parts[-1] += gain if together else -apart
         # Words that end with the speech lack no advert, so a weak stretch among them is chance.
-        throughout = min(parts) > (-2 if together else -1) * _SURE and (together or parts[-1] > 0)
-        return bool(sum(parts) >= _SURE and throughout)
+        # The more stretches there are, the weaker the weakest is by chance alone.
+        weakest = -(2 if together else 1) * _SURE - np.log(len(parts) / 2)
+        throughout = parts.min() > weakest and (together or parts[-1] > 0)
+        nudged = max(self._best(self._starts + nudge).sum() for nudge in _NUDGES)
+        best_placed = nudged < self._best(self._starts).sum() + _SURE_OF_SHIFT
+        return bool(parts.sum() >= _SURE and throughout and best_placed)
 
     def fits_on_the_whole(self) -> bool:
         """Tell whether the times are borne out in sum, though perhaps not everywhere."""
-        return bool(self._best(self._starts).sum() >= 2 * _SURE)
+        return bool(self._clues()[1].sum() >= 1.5 * _SURE)
 
     def shifts(self) -> NDArray | None:
         """Return the seconds to add to each word, if the sound shows them beyond doubt."""
@@ -99,6 +110,18 @@ class Synchrony:
             return None  # sentences would change their order
         before = np.searchsorted(self._breaks, np.arange(len(self._words)), side="right") - 1
         return candidates[path][np.maximum(before, 0)]
+
+    def _clues(self) -> tuple[NDArray, NDArray]:
+        """Return the time and the log ratio of each start and each silence, as the words lie."""
+        middles = np.sort([word.middle for word in self._words])
+        silences = np.array([(a.end, b.start) for a, b in pairwise(self._speech)]).reshape(-1, 2)
+        inside = np.diff(np.searchsorted(middles, silences + np.array([CLOSE, -CLOSE])))[:, 0]
+        among = (middles[0] < silences[:, 0]) & (silences[:, 1] < middles[-1])
+        first = self._words[0].start
+        opens = first > _SILENCE and abs(first - self._speech[0].start) < CLOSE  # after a jingle
+        quiet = np.where(inside, _WORDY, _WORDLESS) * among
+        scores = np.r_[opens * _STARTS_TOGETHER, self._best(self._starts), quiet]
+        return np.r_[first, self._starts, silences[:, 1]], scores
 
     def _best(self, times: NDArray) -> NDArray:
         """Score each start under the precision that suits them best."""
@@ -137,10 +160,19 @@ def _is_break(before: Word, word: Word) -> bool:
     return word.speaker != before.speaker or (starts and not estimated)
 
 
-def _changes(turns: Sequence[Turn]) -> list[float]:
-    """Return when another speaker takes over, or anyone after a long silence."""
-    pairs = pairwise(sorted(turns))
-    return [b.start for a, b in pairs if a.speaker != b.speaker or b.start - a.end > _SILENCE]
+def _changes(turns: Sequence[Turn]) -> Iterator[tuple[float, float]]:
+    """Yield when another speaker takes over, or anyone after a long silence, with a weight.
+
+    Where two turns overlap, a transcript goes from one to the other about half way.
+    """
+    floor, *later = sorted(turns)
+    for turn in later:
+        if turn.end <= floor.end:
+            continue
+        if turn.speaker != floor.speaker or turn.start - floor.end > _SILENCE:
+            weight = 1.0 if min(floor.duration, turn.duration) > _BRIEF else 0.5
+            yield max(turn.start, (turn.start + floor.end) / 2), weight
+        floor = turn
 
 
 def _rises(levels: NDArray) -> NDArray:
@@ -153,10 +185,17 @@ def _rises(levels: NDArray) -> NDArray:
     return np.take(_RISE_RATIOS, np.searchsorted(_RISE_RANKS, ranks))
 
 
-def _nearness(changes: Sequence[float], frames: int) -> NDArray:
-    """Return the density of changes of speaker at each frame, with a mean of 1."""
+def _nearness(changes: Mapping[float, float], frames: int) -> tuple[NDArray, NDArray]:
+    """Return each frame's density of changes over the usual one around it, and that usual one.
+
+    A monologue has no changes to meet, so its sentences count neither for the times nor against.
+    """
     lags = np.arange(-60, 61) * FRAME
     kernel = np.sum([np.exp(-0.5 * (lags / width) ** 2) / width for width in (0.2, 0.7)], axis=0)
-    counts = np.bincount(np.rint(np.array(changes) / FRAME).astype(int), minlength=frames)
-    density = np.convolve(counts[:frames], kernel)[60:-60] + 1e-9
-    return density / density.mean()
+    at = np.rint(np.array(list(changes)) / FRAME).astype(int)
+    counts = np.bincount(at, list(changes.values()), frames)[:frames]
+    density = np.convolve(counts, kernel / kernel.sum())[60:-60] + 1e-9
+    reach = round(_AROUND / FRAME)
+    sums = np.cumsum(np.pad(density, (reach + 1, reach), mode="symmetric"))
+    usual = (sums[2 * reach + 1 :] - sums[: -2 * reach - 1]) / (2 * reach + 1)
+    return density / usual, usual
