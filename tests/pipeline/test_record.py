@@ -113,7 +113,8 @@ def test_an_edit_by_hand_in_the_saved_file_is_kept(audio, hearing, tmp_path):
     document["turns"][2]["speaker"] = "Bob Ray"
     (tmp_path / "a.json").write_text(json.dumps(document))
     show = bnspkid.name(tmp_path / "a.json", config=hearing)
-    assert [turn.speaker for turn in show.turns] == ["Ed Fox", "Bob Ray", "Bob Ray", "Ed Fox"]
+    assert [turn.speaker for turn in show.turns] == ["Ed Fox", "Bob Ray", "Ed Fox"]
+    assert show.turns[1].end == document["turns"][2]["end"]
 
 
 def test_the_order_of_the_sources_does_not_matter(audio, toy_config):

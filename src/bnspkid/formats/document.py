@@ -11,6 +11,7 @@ from bnspkid.core.result import Layers, Result
 from bnspkid.core.timeline import Word
 from bnspkid.core.vectors import VoiceVectors
 from bnspkid.formats import json
+from bnspkid.formats.edits import with_edits
 from bnspkid.formats.plain import between, located, shown
 from bnspkid.formats.segments import in_order
 
@@ -94,10 +95,7 @@ def _from_version_1(result: Result) -> Result:
 
 
 def _reconciled(result: Result) -> Result:
-    """Read the result from its layers, unless somebody edited the turns or words in the file.
-
-    An edit is a correction too: what the file shows is then kept, and new layers start from it.
-    """
+    """Read the result from its layers, unless somebody edited the turns or words in the file."""
     if result.layers is None:
         return result
     _check_values(layers := result.layers)
@@ -105,7 +103,7 @@ def _reconciled(result: Result) -> Result:
     shown = in_order(again)
     if (shown.turns, shown.words) == (result.turns, result.words):
         return again
-    return replace(result, layers=None)
+    return with_edits(shown, result)
 
 
 @cache
