@@ -60,6 +60,8 @@ class Frames:
         if self._decoder is None:
             return
         self._decoder.thread_count = 1
+        # Smoothing the blocks' edges is a sixth of the work, and text reads as well without it.
+        self._decoder.options = {"skip_loop_filter": "nokey"}
         for run in self._runs():
             yield from self._looks(run)
 
