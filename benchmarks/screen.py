@@ -4,6 +4,7 @@
     screen.py slides SCREEN VOICES OUT  the real frames as a slide show, over LibriSpeech readers
     screen.py video FOLDER              the simulated shows of make_video.py
     screen.py speed FOLDER              its 720p H.264 shows, joined and repeated for an hour
+    screen.py lag AUTOMATIC ANNOTATIONS  REPERE's real captions, as they are and made late
 
 The exit status is 1 if a target is missed.
 """
@@ -30,12 +31,16 @@ import bnspkid
 from bnspkid.core.audio import RATE
 from bnspkid.core.names import name_key
 from bnspkid.core.result import Result
-from bnspkid.core.timeline import Caption, Turn
+from bnspkid.core.stages import Case
+from bnspkid.core.timeline import Caption, Span, Turn
 from bnspkid.evaluation.errors import naming_errors
 from bnspkid.evaluation.speakers import speaker_counts
+from bnspkid.experiments.corpora.mediaeval import read_mediaeval
 from bnspkid.formats.audio import read_audio
 from bnspkid.formats.rttm import parse
 from bnspkid.pipeline.show import Show
+from bnspkid.text.screen.lag import find_lag
+from bnspkid.text.screen.showings import find_showings
 
 SLIDE, SLIDE_RATE = 3, 10  # seconds a frame is shown, and frames a second
 NARRATOR = "speaker#1"
@@ -194,9 +199,24 @@ def speed(folder: Path, minutes: list[float], speakers: int) -> bool:
     return max(hourly) <= 60
 
 
+def lag(automatic: Path, annotations: Path) -> bool:
+    episodes = read_mediaeval(automatic=automatic, annotations=annotations, subset="test2")
+    moved = []
+    for late in (0, 7, -25):
+        found = []
+        for episode in episodes:
+            shown = find_showings(Case(episode.automatic_turns, captions=episode.captions))
+            names = [Span(s.start + late, s.end + late) for s in shown if s.namehood >= 0.5]
+            found += filter(None, [find_lag(names, episode.automatic_turns)])
+        right = sum(abs(each - late) <= 2 for each in found)
+        print(f"{late} s late: {len(found)} of {len(episodes)} moved, {right} to within 2 s")
+        moved.append(len(found))
+    return not moved[0]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("measure", choices=["texts", "slides", "video", "speed"])
+    parser.add_argument("measure", choices=["texts", "slides", "video", "speed", "lag"])
     parser.add_argument("paths", type=Path, nargs="+")
     parser.add_argument("--minutes", type=float, nargs="+", default=[10, 60])
     parser.add_argument("--speakers", type=int, default=80, help="in an hour")

@@ -15,6 +15,7 @@ from bnspkid.core.stages import Transcript
 from bnspkid.formats import table
 from bnspkid.formats.audio import read_audio
 from bnspkid.text.anchoring import anchors, retimed
+from bnspkid.text.synchrony import FRAME, Synchrony
 
 CASES = Path(__file__).parents[1] / "formats" / "cases"
 
@@ -187,3 +188,77 @@ def test_words_that_a_file_gives_to_nobody_go_to_nobody_else():
     ]
     speakers = [word.speaker for word in bnspkid.name({"segments": segments}).words]
     assert speakers[0] == speakers[-1] != speakers[3] == speakers[6]
+
+
+class Deaf:
+    """A diarizer that gives the turns that it was made with."""
+
+    def __init__(self, turns):
+        self.turns = turns
+
+    def diarize(self, recording, *, speakers=None):
+        return list(self.turns)
+
+
+@pytest.mark.parametrize("audible", [True, False])
+def test_a_speaker_whom_the_diarizer_missed_keeps_their_words(news, true, audible):
+    audio, turns, words = news
+    samples, missed = audio.samples.copy(), turns[1]
+    if not audible:
+        samples[int(missed.start * audio.rate) : int(missed.end * audio.rate)] *= 0.01
+    diarizer = Deaf([turn for turn in turns if turn != missed])
+    config = {"diarizer": diarizer, "recognizer": None, "scorer": None, "sources": []}
+    show = bnspkid.identify(Audio(samples), transcript=Transcript(words, "en"), config=config)
+    if audible:
+        assert said(show) == said(true)
+        assert "a speaker of its own" in show.notes[0]
+    else:
+        assert len(show.speakers) == 2
+        assert "nobody speaks" in show.notes[-1]
+
+
+def debate(seed, hours):
+    """Quick exchanges between long monologues. The words do not follow the sound's level."""
+    rng, turns, words, time = random.Random(seed), [], [], 0.0
+    while time < 3600 * hours:
+        start = time
+        for _ in range(70 if len(turns) % 60 == 59 else rng.randint(1, 3)):
+            words.append(Word(time, (time := time + rng.uniform(2, 7)), "sentence."))
+            time += 0.2
+        turns.append(Turn(max(start + rng.gauss(0, 0.15), 0), time - 0.2, f"s{len(turns) % 3}"))
+    return words, np.random.default_rng(seed).normal(size=round(time / FRAME)), turns
+
+
+def test_a_long_show_with_monologues_fits_unless_a_part_is_off():
+    words, levels, turns = debate(0, 5)
+    assert Synchrony(words, levels, turns).fits()
+    off = [w if not 3000 < w.start < 4000 else warped([w], lambda t: t + 2)[0] for w in words]
+    assert not Synchrony(off, levels, turns).fits()
+
+
+def test_another_episode_that_ends_at_the_same_time_does_not_fit():
+    for seed in range(10):
+        (_, levels, turns), (words, *_) = debate(seed, 0.4), debate(seed + 10, 0.4)
+        scale = turns[-1].end / words[-1].end
+        assert not Synchrony(warped(words, lambda t, by=scale: t * by), levels, turns).fits()
+
+
+def test_a_delay_too_small_to_show_at_the_end_is_undone(news):
+    audio, turns, words = news
+    show = identify(audio, turns, Transcript(warped(words, lambda t: t + 1.8), "en"))
+    assert [w.start for w in show.words] == pytest.approx([w.start for w in words], abs=0.25)
+
+
+@pytest.mark.parametrize("lag", [0, 9, -12, 40])
+def test_captions_on_another_clock_still_name_the_right_speakers(lag):
+    names = ["Maria Novak", "Peter Lund", "Ruth Calloway", "Tomas Okafor", "Irene Kowalczyk"]
+    names += ["Helen Marsh", "Daniel Foster", "Laura Bennett"]
+    rng, turns, captions, time = random.Random(1), [], [], 0.0
+    for at, name in enumerate(names):
+        start = time + rng.uniform(12, 30)
+        turns += [Turn(time, start, "host"), Turn(start, time := start + 8, f"guest {at}")]
+        captions.append(Caption(start + 1 + lag, start + 6 + lag, f"{name}\nResident"))
+    show = bnspkid.name(bnspkid.Show(bnspkid.Result("news", tuple(turns))), captions=captions)
+    assert [speaker.name for speaker in show.speakers] == [None, *names]
+    assert ("the captions were about" in " ".join(show.notes)) == bool(lag)
+    assert bnspkid.name(show).captions == show.captions

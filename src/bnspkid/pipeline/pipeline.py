@@ -25,7 +25,7 @@ from bnspkid.pipeline.runner import Runner
 from bnspkid.pipeline.screen import read_screen
 from bnspkid.pipeline.stage import Stage, TrainingSpeech
 from bnspkid.pipeline.stages import Stages
-from bnspkid.pipeline.transcripts import fitted, within_recording
+from bnspkid.pipeline.transcripts import fitted, fitted_captions, within_recording
 from bnspkid.pipeline.turns import find_turns, given_turns
 from bnspkid.pipeline.voices import Voices
 from bnspkid.storage.digests import digest
@@ -89,7 +89,7 @@ class Pipeline:
         if stage := used.get("screen"):
             layers = replace(layers, captions=read_screen(run, stage, layers.turns))
         elif material.captions is not None:
-            layers = replace(layers, captions=within_recording(run, material.captions, "captions"))
+            layers = replace(layers, captions=fitted_captions(run, material.captions, layers))
         layers, language = self._add_words(run, layers, used.get("recognizer"))
         layers = self._recut(run, layers, language)
         layers = self._add_genders(run, layers)
@@ -196,7 +196,9 @@ class Pipeline:
         if material.recording is None:
             said = replace(said, words=layers.words)
         elif material.transcript:
-            said = said if material.trusted else fitted(run, said, layers, self.stages.recognizer)
+            if not material.trusted:
+                said, turns = fitted(run, said, layers, self.stages.recognizer)
+                layers = replace(layers, turns=turns)
         elif recognizer and layers.turns:
             likely = (*(material.people or self.people or ()), *material.hints)
             said = recognise(run, recognizer, layers.turns, self.language, likely)

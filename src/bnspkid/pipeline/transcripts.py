@@ -1,7 +1,7 @@
 """The steps that check what a user gave against the sound."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from math import inf
@@ -13,14 +13,17 @@ from numpy.typing import NDArray
 
 from bnspkid.core.errors import InputError, ModelError
 from bnspkid.core.result import Layers
-from bnspkid.core.stages import Transcript
-from bnspkid.core.timeline import Span, Turn, Word, clock
-from bnspkid.formats.segments import ends_sentence, text_of
+from bnspkid.core.stages import Case, Transcript
+from bnspkid.core.timeline import Caption, Span, Turn, Word, clock
+from bnspkid.formats.segments import text_of
 from bnspkid.formats.timing import UNTIMED
+from bnspkid.pipeline.coverage import missed_turns, spoken_and_not
 from bnspkid.pipeline.recognition import recognise
 from bnspkid.pipeline.runner import Runner
 from bnspkid.pipeline.stage import Stage
 from bnspkid.text import anchoring
+from bnspkid.text.screen.lag import find_lag
+from bnspkid.text.screen.showings import find_showings
 from bnspkid.text.synchrony import CLOSE, Synchrony, loudness
 
 S = TypeVar("S", bound=Span)
@@ -32,7 +35,6 @@ _FEWEST = 20  # words that can be checked against the sound
 _SAMPLE = 7.0  # seconds of each place that is recognised, to check times
 _PLACES = (4, 16)  # that are tried at first, and before a transcript is refused
 _RECOGNISED = 0.1  # the share of heard runs of words that a show's own transcript has at least
-_FAR = 2.0  # seconds from any turn, in the middle of a show, at which nobody speaks
 _UNCHECKED = "the transcript could not be confirmed against the sound, so its times are as given"
 _ADVERT = 15  # seconds of a sudden shift, from which it is no change of lag
 
@@ -64,24 +66,45 @@ def _duration(run: Runner) -> float:
 
 def fitted(
     run: Runner, transcript: Transcript, layers: Layers, recognizer: Stage | None
-) -> Transcript:
-    """Return given words at the times when the recording has them, and refuse another show's.
+) -> tuple[Transcript, tuple[Turn, ...]]:
+    """Return given words at the times when the recording has them, with the turns that hold them.
 
     Pauses and changes of speaker are asked first, as they cost next to nothing. Where they leave a
     doubt, a few places are recognised, and the whole recording only if the words must move.
+    Another show's words are refused.
     """
     words, turns = transcript.words, layers.turns
     if not words or not turns or any(word.recognised for word in words):
-        return transcript
+        return transcript, turns
     notes = tuple(note for note in transcript.notes if note != UNTIMED)
     if notes != transcript.notes:
         words = _aligned(run, words, _listener(run, recognizer, transcript)(turns), timed=False)
+        turns = _with_missed(run, words, turns)
     else:
         words = tuple(_without_time_code(run, words, "words"))
         if len(words) >= _FEWEST:
             words = _checked(run, words, turns, _listener(run, recognizer, transcript))
-        words = _in_speech(run, within_recording(run, words, "words"), turns)
-    return replace(transcript, words=words, notes=notes)
+        words = within_recording(run, words, "words")
+        turns = _with_missed(run, words, turns)
+        words = _in_speech(run, words, turns)
+    return replace(transcript, words=words, notes=notes), turns
+
+
+def fitted_captions(run: Runner, given: Sequence[Caption], layers: Layers) -> tuple[Caption, ...]:
+    """Return given captions on the clock of the turns, if their names show it to be another."""
+    captions, stored = within_recording(run, given, "captions"), run.material.stored
+    if not captions or (stored and stored.layers and stored.layers.captions == captions):
+        return captions
+    showings = find_showings(Case(layers.turns, captions=captions))
+    lag = find_lag([showing for showing in showings if showing.namehood >= 0.5], layers.turns)
+    if not lag:
+        return captions
+    run.notes.append(f"the captions were about {_off(lag)}, and were moved to fit the turns")
+    return tuple(_shifted(caption, -lag) for caption in captions if caption.end > lag)
+
+
+def _levels(run: Runner) -> NDArray:
+    return run.arrays(None, lambda: {"levels": loudness(run.recording)})["levels"]
 
 
 def _without_time_code(run: Runner, spans: Sequence[S], what: str) -> Sequence[S]:
@@ -122,7 +145,7 @@ def _listener(run: Runner, recognizer: Stage | None, transcript: Transcript) -> 
 def _checked(
     run: Runner, words: tuple[Word, ...], turns: Sequence[Turn], listen: Listen
 ) -> tuple[Word, ...]:
-    levels = run.arrays(None, lambda: {"levels": loudness(run.recording)})["levels"]
+    levels = _levels(run)
     if len(levels) < _FEWEST:
         return words
     synchrony = Synchrony(words, levels, turns)
@@ -237,44 +260,36 @@ def _account(given: Sequence[Word], moved: Sequence[Word]) -> str:
     course = [(moved[at].start, median(lags[at : at + _FEWEST])) for at in steps]
     jumps = [clock(time) for (_, a), (time, b) in pairwise(course) if abs(b - a) >= _ADVERT]
     first, last, usual = course[0][1], course[-1][1], median(lags)
-
-    def off(lag: float) -> str:
-        return (
-            "on time" if abs(lag) <= CLOSE else f"{abs(lag):.1f} s {'late' if lag > 0 else 'early'}"
-        )
-
-    how = off(usual) if abs(usual) > CLOSE else "off in places"
+    how = _off(usual) if abs(usual) > CLOSE else "off in places"
     if abs(last - first) > 2 * _SLACK:
-        how = f"{off(first)} at its start and {off(last)} at its end"
+        how = f"{_off(first)} at its start and {_off(last)} at its end"
     if jumps:
         how += f", with a break such as an advert near {', '.join(jumps[:6])}"
     return f"the transcript was {how}; its words were moved to fit the sound"
 
 
+def _off(lag: float) -> str:
+    return "on time" if abs(lag) <= CLOSE else f"{abs(lag):.1f} s {'late' if lag > 0 else 'early'}"
+
+
+def _with_missed(run: Runner, words: Sequence[Word], turns: Sequence[Turn]) -> tuple[Turn, ...]:
+    """Add the speech that our diarizer missed. A user's own turns are left as they are."""
+    missed = missed_turns(words, turns, _levels(run)) if run.material.turns is None else []
+    if missed:
+        times = ", ".join(clock(turn.start) for turn in missed[:6])
+        run.notes.append(
+            f"the transcript has speech near {times} in which no voice could be made out, "
+            "so it was given a speaker of its own"
+        )
+    return tuple(sorted([*turns, *missed]))
+
+
 def _in_speech(run: Runner, words: Sequence[Word], turns: Sequence[Turn]) -> tuple[Word, ...]:
-    """Leave out whole sentences where nobody speaks, such as the credits that Whisper invents."""
-    starts = [turn.start for turn in turns]
-    ends = list(accumulate((turn.end for turn in turns), max))
-    kept: list[Word] = []
-    silent: list[Word] = []
-    for sentence in _sentences(words):
-        after = bisect_left(starts, sentence[-1].end)
-        gaps = [sentence[0].start - ends[after - 1]] if after else []
-        gaps += [start - sentence[-1].end for start in starts[after : after + 1]]
-        (silent if min(gaps) > (0.25 if len(gaps) == 1 else _FAR) else kept).extend(sentence)
+    kept, silent = spoken_and_not(words, turns)
     if not kept:
         raise _of_another_show(run)
     _note_left_out(run, silent, "lie where nobody speaks")
     return tuple(kept)
-
-
-def _sentences(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
-    cuts = [
-        at
-        for at, (before, word) in enumerate(pairwise(words), 1)
-        if ends_sentence(before.text) or word.start - before.end > _FAR
-    ]
-    return (words[first:last] for first, last in pairwise([0, *cuts, len(words)]))
 
 
 def _note_left_out(run: Runner, words: Sequence[Word], why: str) -> None:

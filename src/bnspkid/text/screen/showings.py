@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import compress, pairwise
+from math import tanh
 
 import numpy as np
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
-from scipy.special import expit
 
 from bnspkid.core.names import Person, name_key
 from bnspkid.core.stages import Case
@@ -45,13 +45,17 @@ def find_showings(case: Case) -> list[Showing]:
     showings = []
     for sighted in found:
         caption, label, name = sighted.caption, sighted.label, trusted.get(sighted.label.name)
-        namehood = float(expit(label.odds + sighted.placing))
+        namehood = _probability(label.odds + sighted.placing)
         if name and namehood < ATTESTED:  # above it, the screen may be what attests the name
-            namehood = float(expit(max(label.odds, _KNOWN) + sighted.placing))
+            namehood = _probability(max(label.odds, _KNOWN) + sighted.placing)
         if namehood >= _LEAST_NAMEHOOD:
             shown = name or label.name, namehood, sighted.text, bool(name), label.role
             showings.append(Showing(caption.start, caption.end, *shown, caption.picture))
     return _joined(_one_reading_each(_joined(showings), case))
+
+
+def _probability(log_odds: float) -> float:
+    return (1 + tanh(log_odds / 2)) / 2
 
 
 def speakers_under(spans: Iterable[Span], turns: Sequence[Turn]) -> Iterator[dict[str, float]]:
