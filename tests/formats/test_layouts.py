@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from docx import Document
+from docx.oxml import OxmlElement
 from exchange import SAID, check, cued, laid_out, read, runs
 
 from bnspkid.core.timeline import Turn
@@ -19,6 +20,16 @@ PROSE = {
         "{who}  0:0{s}  \n{text}\n\n", head=OTTER, foot="Transcribed by https://otter.ai"
     ),
     "Teams": laid_out("\n{who}   0:0{s}\n{text}\n", head=TEAMS),
+    "Teams in French": laid_out(
+        "{who}   0:0{s}{text}\n",
+        head="Réunion\n1 Min. 11 Sek.\nJo King a commencé la transcription\n",
+        foot="Jo King a arrêté la transcription\n",
+    ),
+    "Teams as Markdown": laid_out("<!-- image -->\n\n**{who}** 0:0{s}  \n{text}\n\n", head=TEAMS),
+    "Teams' window": laid_out(
+        "JK\n\n{who}\n0 minutes {s} seconds0:0{s}\n{who} 0 minutes {s} seconds\n{text}\n",
+        head="Transcript. Use arrow keys to navigate between transcript entries.\n\nSearch\n\n",
+    ),
     "older Teams": laid_out("0:0:{s}.0 --> 0:0:{e}.0\n{who}\n{text}\n"),
     "Rev": laid_out("{who} (00:0{s}):\n{text}\n\n"),
     "Rev's blog": laid_out("{who}: (00:0{s})\n{text}\n\n"),
@@ -105,3 +116,14 @@ def test_word_documents_keep_their_styles(in_table):
     named = Document(io.BytesIO(with_names(saved.getvalue(), Path("-"), {"": {"Speaker 1": "Al"}})))
     first = (named.tables[0].cell(0, 0) if in_table else named).paragraphs[not in_table].runs[0]
     assert (first.text, first.bold) == ("Al", True)
+
+
+def test_words_that_were_moved_under_track_changes_count_once():
+    document, saved = Document(), io.BytesIO()
+    paragraph = document.add_paragraph("Ann: Hello. ")
+    former = paragraph.add_run("Any news? ")._r
+    former.addprevious(moved := OxmlElement("w:moveFrom"))
+    moved.append(former)
+    document.add_paragraph("Bo: Any news?")
+    document.save(saved)
+    assert runs(read("a.docx", saved.getvalue())) == [("Ann", "Hello."), ("Bo", "Any news?")]

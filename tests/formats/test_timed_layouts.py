@@ -34,6 +34,10 @@ def test_ebu_stl_counts_from_the_start_of_the_programme():
         for n, (who, text) in enumerate(zip(("JO", "AL", "JO"), SAID, strict=True))
     ]
     content = header.ljust(1024) + b"".join(blocks)
+    comment = (content[-128:][:15] + b"\x01AL: check this").ljust(128, b"\x8f")
+    content += (
+        comment[:1] + b"\x09\x00" + comment[3:5] + bytes([10, 1, 0, 0, 10, 1, 2, 0]) + comment[13:]
+    )
     check("a.stl", content, ("JO", "AL"), 4, named=None)
     with pytest.raises(InputError, match="no room for names"):
         with_names(content, Path("a.stl"), {})

@@ -57,6 +57,14 @@ def cpp_tokens(own):
             yield {"text": piece, "offsets": {"from": start * 1000, "to": end * 1000}, "p": 0.5}
 
 
+def served(own):
+    return [
+        {"word": token["text"], "start": start / 1000, "end": end / 1000, "t_dtw": -1}
+        for token in list(cpp_tokens(own))[1:]
+        for start, end in [token["offsets"].values()]
+    ]
+
+
 def flat(a, b, key="speaker", **more):
     return [
         {"text": text + mark, "start": start, "end": end, key: who, **more}
@@ -183,6 +191,39 @@ DOCUMENTS = {
             + [{"offsets": {"from": 12000, "to": 15000}, "text": " [BLANK_AUDIO]", "speaker": "?"}]
         },
     ),
+    "whisper.cpp's server": (
+        ("0", "1"),
+        {
+            "segments": [
+                {"start": own[0][2], "end": own[-1][3], "speaker": who, "words": served(own)}
+                for who, own in turns("0", "1")
+            ]
+        },
+    ),
+    "pyannoteAI": (
+        ("A", "B"),
+        {
+            "jobId": "1",
+            "output": {
+                "diarization": [
+                    {"start": own[0][2], "end": own[-1][3], "speaker": who}
+                    for who, own in turns("A", "B")
+                ],
+                "wordLevelTranscription": flat("A", "B"),
+            },
+        },
+    ),
+    "AssemblyAI's paragraphs": (
+        ("A", "B"),
+        {
+            "audio_duration": 11,
+            "paragraphs": [
+                {"start": own[0][2] * 1000, "end": own[-1][3] * 1000, "speaker": who}
+                | {"text": text_of(own)}
+                for who, own in turns("A", "B")
+            ],
+        },
+    ),
     "Podcasting 2.0 without ends": (
         ("Ann", "Bo"),
         {
@@ -219,3 +260,19 @@ def test_a_client_s_own_values_are_taken():
 
     (show,) = from_value(Response(), "a")
     assert (show.turns, show.words[0].confidence) == ((Turn(1, 2, "A"),), 0.5)
+
+
+def test_rev_s_tags_leave_no_stray_marks_and_its_sentences_take_time():
+    def said(speaker, start, *values):
+        first, *rest = ({"type": "text", "value": value} for value in values)
+        return {"speaker": speaker, "elements": [first | {"timestamp": start}, *rest]}
+
+    first, second = said(1, "0:01", "Hello to you"), said(2, "0:05", "<laugh>", ".", "A", "&", "B")
+    (show,) = from_value({"monologues": [first, second]}, "a")
+    assert runs(show) == [("1", "Hello to you"), ("2", "A & B")]
+    assert show.words[0].start == 1 < show.words[1].start < show.words[2].start
+
+
+def test_a_line_may_give_its_duration():
+    (show,) = from_value([{"text": "Hi", "start": 1, "duration": 2.5, "speaker": "A"}], "a")
+    assert show.turns == (Turn(1, 3.5, "A"),)

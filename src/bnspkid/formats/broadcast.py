@@ -14,6 +14,9 @@ from bnspkid.formats.timing import completed
 
 logging.getLogger("ttconv").addHandler(logging.NullHandler())  # it comments on styling
 
+_HEADER, _BLOCK = 1024, 128  # bytes of EBU-STL
+_COMMENT = b"\x01"  # flags a subtitler's note, which ttconv would take for a subtitle
+
 
 def parse(text: str, stem: str) -> list[Result]:
     """Read the first channel of a Scenarist file."""
@@ -32,8 +35,10 @@ def parse_bytes(content: bytes, stem: str) -> list[Result]:
 
     if content[3:6] != b"STL":
         raise InputError("is not an EBU-STL file; export it as EBU-STL, SRT or WebVTT")
+    blocks = (content[at : at + _BLOCK] for at in range(_HEADER, len(content), _BLOCK))
+    content = content[:_HEADER] + b"".join(b for b in blocks if b[15:16] != _COMMENT)
     start = content[256:264]  # many declare 10:00:00:00 and count from 0 all the same
-    declared = start.isdigit() and content[-128:][5:6] >= bytes([int(start[:2])])
+    declared = start.isdigit() and content[-_BLOCK:][5:6] >= bytes([int(start[:2])])
     config = STLReaderConfiguration(program_start_tc="TCP" if declared else None)
     return [_result(lambda: to_model(io.BytesIO(content), config), stem, "EBU-STL")]
 

@@ -14,6 +14,8 @@ from bnspkid.formats.plain import MAX_BYTES, Rename
 Piece = tuple[str, Any]  # some text, and the element that holds it unless it is a break
 
 _BREAKS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# Word keeps a second copy of text that was moved under "track changes", and of each text box.
+_SHOWN = ".//w:r/*[not(ancestor::w:moveFrom or ancestor::*[local-name() = 'Fallback'])]"
 
 
 def parse_bytes(content: bytes, stem: str) -> list[Result]:
@@ -57,7 +59,7 @@ def _document(content: bytes) -> Any:
 
 def _pieces(document: Any) -> Iterator[Piece]:
     for paragraph in document.element.body.xpath(".//w:p[not(ancestor::w:p)]"):
-        for element in paragraph.xpath(".//w:r/*"):
+        for element in paragraph.xpath(_SHOWN):
             kind = element.tag.rpartition("}")[2]
             if kind == "t" and element.text:
                 yield element.text, element

@@ -38,9 +38,15 @@ _TITLE_LINES = 40
 _WRAPPED = 40  # characters of a line that may be part of a sentence
 _ALONE = re.compile(rf"[ \t*#]*{_NAME}[ \t*]*")
 _NOT_SAID = re.compile(
-    r"(?i)\W*(transcribed by \S+|this (editable )?transcript was .*|.{1,60} (started|stopped) "
-    r"transcription|summary keywords|speakers|\[by:.*\]|[-=_*]+)\W*"
+    r"(?i)\W*(transcribed by \S+|this (editable )?transcript was .*|summary keywords|speakers"
+    r"|[^:]{1,60} ((started|stopped) transcription|a (commencé|démarré|arrêté) la transcription"
+    r"|transkription (gestartet|beendet)|(ha (iniciado|detenido)|inició|detuvo) la transcripción)"
+    r"|transcript\. use arrow keys .*|\[by:.*\]|<!--.*-->|[-=_*]+)\W*"
 )
+# Teams' window, copied as text, has initials, a name and the time above each speaker's first line.
+_SPELT_TIME = r"(?:\d{1,2} (?:hour|minute|second)s? ?){1,3}"
+_PASTED = re.compile(rf"(?m)^(?:[A-Z]{{1,3}}\n+)?.{{1,70}}\n{_SPELT_TIME}{_CLOCK} *$")
+_PASTED_HEADING = re.compile(rf"(?m)^(.{{1,70}}?) ({_SPELT_TIME})$")
 
 
 def from_prose(uri: str, text: str) -> Result:
@@ -67,11 +73,25 @@ def _adds_to(heading: Cue, times: Times, cue: Cue, given: Times) -> bool:
 
 def _lines(text: str) -> Iterator[tuple[Cue, Times]]:
     offset = 0
-    for number, line in enumerate(evenly_spaced(text).split("\n"), 1):
+    for number, line in enumerate(_unpasted(evenly_spaced(text)).split("\n"), 1):
         if line.strip() and not _NOT_SAID.fullmatch(line[:300]):
             with located(f"line {number}"):
                 yield _line(line, offset)
         offset += len(line) + 1
+
+
+def _unpasted(text: str) -> str:
+    """Lay out a copy of Teams' window as its download is. Every word keeps its place."""
+    if "second" not in text or not _PASTED.search(text):
+        return text
+
+    def with_clock(heading: re.Match[str]) -> str:
+        counts = {unit: int(count) for count, unit in re.findall(r"(\d+) (\w)", heading[2])}
+        clock = f" {60 * counts.get('h', 0) + counts.get('m', 0)}:{counts.get('s', 0):02}"
+        return f"{heading[1]} {clock}".ljust(len(heading[0]))
+
+    blanked = _PASTED.sub(lambda found: re.sub(".", " ", found[0]), text)
+    return _PASTED_HEADING.sub(with_clock, blanked)
 
 
 def _line(line: str, offset: int) -> tuple[Cue, Times]:
@@ -144,4 +164,4 @@ def _without_titles(rows: list[tuple[Cue, Times]]) -> list[tuple[Cue, Times]]:
 
 
 def _is_sentence(text: str) -> bool:
-    return ends_sentence(text.strip()) and len(text.split()) > 3
+    return ends_sentence(text.strip()) and sum(word[0].isalpha() for word in text.split()) > 3

@@ -10,6 +10,8 @@ from bnspkid.formats.plain import lasting, shown
 from bnspkid.formats.whisper import Entry, entries, text_in
 
 _SPECIAL_TOKEN = re.compile(r"\[_\w+\]|<\|.*\|>")
+_OPENING = '¿¡“(«"'
+_ASSEMBLED = ("words", "utterances", "sentences", "paragraphs")  # by AssemblyAI's endpoints
 
 
 def in_common_layout(content: Any) -> Any:
@@ -59,8 +61,8 @@ def _thousandths(entry: Entry) -> Entry:
 
 def _is_assemblyai(top: Entry) -> bool:
     own = {"audio_url", "acoustic_model", "speech_model", "speaker_labels", "audio_duration"}
-    times = (word.get("start") for word in entries(top, "words") + entries(top, "utterances"))
-    return bool(own & top.keys() and {"words", "utterances"} & top.keys()) and not any(
+    times = (entry.get("start") for key in _ASSEMBLED for entry in entries(top, key))
+    return bool(own & top.keys() and _ASSEMBLED & top.keys()) and not any(
         isinstance(time, str) or (time or 0) % 1 for time in times
     )
 
@@ -68,10 +70,11 @@ def _is_assemblyai(top: Entry) -> bool:
 def _assemblyai(top: Entry) -> Entry:
     if top.get("status") in ("queued", "processing", "error"):
         raise InputError(f"holds no transcript, as its status is {shown(top['status'])}")
+    lines = (entries(top, key) for key in _ASSEMBLED[1:])
     return {
         "language": top.get("language_code"),
         "text": top.get("text"),
-        "segments": [_thousandths(entry) for entry in entries(top, "utterances")],
+        "segments": [_thousandths(entry) for entry in next(filter(None, lines), [])],
         "words": [_thousandths(entry) for entry in entries(top, "words")],
     }
 
@@ -194,17 +197,19 @@ def _rev(top: Entry) -> Entry:
     """Read Rev AI's layout, and that of Rev's human transcripts, whose times are clocks."""
 
     def items(monologue: Entry) -> Iterator[tuple[str, Entry]]:
-        spaced = True
+        spaced, said = True, False
         for element in entries(monologue, "elements"):
             value = element.get("value") or ""
             start = element.get("ts", element.get("timestamp"))
             end = element.get("end_ts", element.get("end_timestamp"))
             word = {"word": value.strip(), "start": start, "end": end}
-            if any(map(str.isalnum, value)):
-                if element.get("type") not in ("unknown", "tag"):
-                    yield "", {**word, "confidence": element.get("confidence")}
-            elif value.strip():
-                yield "next" if spaced and value.strip() in '¿¡“(«"' else "previous", word
+            if element.get("type") in ("unknown", "tag") or re.fullmatch("<.*>", value):
+                continue
+            if any(map(str.isalnum, value)) or value == "&":
+                said = True
+                yield "", {**word, "confidence": element.get("confidence")}
+            elif value.strip() and (said or value.strip() in _OPENING):
+                yield "next" if spaced and value.strip() in _OPENING else "previous", word
             spaced = value[-1:].isspace()
 
     segments = []
@@ -214,7 +219,8 @@ def _rev(top: Entry) -> Entry:
         )
         speaker = name or monologue.get("speaker")
         segments += [word | {"speaker": speaker} for word in _attached(items(monologue))]
-    return {"words": segments}
+    ended = all(segment["end"] is not None for segment in segments)  # people time only some starts
+    return {"words" if ended else "segments": segments}
 
 
 def _is_elevenlabs(top: Entry) -> bool:
@@ -249,26 +255,47 @@ def _elevenlabs(top: Entry) -> Entry:
     }
 
 
+def _glued(pieces: list[Entry], key: str = "text") -> list[Entry]:
+    """Join Whisper's tokens into words: only the first of each starts with a space."""
+    whole: list[Entry] = []
+    for piece in pieces:
+        if whole and piece[key][:1].strip():
+            whole[-1] = whole[-1] | {key: whole[-1][key] + piece[key], "end": piece.get("end")}
+        else:
+            whole.append(piece)
+    return whole
+
+
+def _is_whisper_server(top: Entry) -> bool:
+    return any("t_dtw" in w for s in entries(top, "segments")[:3] for w in entries(s, "words"))
+
+
+def _whisper_server(top: Entry) -> Entry:
+    """whisper.cpp's server answers as OpenAI's does, but its `words` are tokens."""
+    segments = [s | {"words": _glued(entries(s, "words"), "word")} for s in top["segments"]]
+    return top | {"segments": segments}
+
+
+def _is_pyannote(top: Entry) -> bool:
+    return "wordLevelTranscription" in top or {"jobId", "output"} <= top.keys()
+
+
+def _pyannote(top: Entry) -> Entry:
+    output = top.get("output", top)
+    spoken = output.get("turnLevelTranscription") or output.get("diarization")
+    return {"segments": spoken, "words": output.get("wordLevelTranscription")}
+
+
 def _whisper_cpp(top: Entry) -> Entry:
     def timed(entry: Entry) -> Entry:
         offsets = entry["offsets"]
         return {"start": offsets["from"] / 1000, "end": offsets["to"] / 1000}
 
-    def glued(pieces: list[Entry]) -> list[Entry]:
-        """Join the pieces of each word: only the first starts with a space."""
-        whole: list[Entry] = []
-        for piece in pieces:
-            if whole and piece["text"][:1].strip():
-                whole[-1] |= {"text": whole[-1]["text"] + piece["text"], "end": piece["end"]}
-            else:
-                whole.append(piece)
-        return whole
-
     def segment(entry: Entry) -> Entry:
         tokens = [t for t in entries(entry, "tokens") if not _SPECIAL_TOKEN.match(t["text"])]
         words = []
         if all("offsets" in token for token in tokens):
-            words = glued([{**timed(t), "text": t["text"], "score": t.get("p")} for t in tokens])
+            words = _glued([{**timed(t), "text": t["text"], "score": t.get("p")} for t in tokens])
         texts = entry["text"].split()  # a token may end inside a character, and the text does not
         whole = [w | {"text": t} for w, t in zip(words, texts, strict=False)]
         turn = " [SPEAKER_TURN]" if entry.get("speaker_turn_next") else ""
@@ -282,7 +309,7 @@ def _whisper_cpp(top: Entry) -> Entry:
     segments = [segment(entry) for entry in entries(top, "transcription")]
     spaced = sum(s["text"].startswith(" ") for s in segments) > len(segments) / 3
     if spaced and all(len(s["text"].split()) < 2 for s in segments):  # made with --max-len 1
-        segments = glued([s | {"words": []} for s in segments])
+        segments = _glued([s | {"words": []} for s in segments])
     return {"language": top.get("result", {}).get("language"), "segments": segments}
 
 
@@ -301,6 +328,8 @@ def _results_have(top: Entry, *keys: str) -> bool:
 
 _VENDORS: dict[str, tuple[Any, Any]] = {
     "whisper.cpp": (lambda top: isinstance(top.get("transcription"), list), _whisper_cpp),
+    "whisper.cpp's server": (_is_whisper_server, _whisper_server),
+    "pyannoteAI": (_is_pyannote, _pyannote),
     "Deepgram": (lambda top: _results_have(top, "channels"), _deepgram),
     "Amazon Transcribe": (lambda top: _results_have(top, "items", "transcripts"), _amazon),
     "Amazon's Call Analytics": (lambda top: "Transcript" in top, _call_analytics),

@@ -12,7 +12,7 @@ from bnspkid.formats import json, timing
 from bnspkid.formats.dialogue import from_captions
 from bnspkid.formats.labels import is_nobody
 from bnspkid.formats.markup import without_directions
-from bnspkid.formats.plain import located, seconds
+from bnspkid.formats.plain import lasting, located, seconds
 from bnspkid.formats.segments import (
     PAUSE,
     Segment,
@@ -137,6 +137,8 @@ def _times(entry: Entry) -> timing.Times:
         start, end = pair
     if start is None or start != start:  # WhisperX also writes NaN
         return None, None
+    if end is None and entry.get("duration") is not None:
+        return lasting(start, entry["duration"])
     return seconds(start), None if end is None or end != end else seconds(end)
 
 
