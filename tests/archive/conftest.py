@@ -11,6 +11,7 @@ import pytest
 import toys
 
 from bnspkid import Archive
+from bnspkid.archive import adding
 from bnspkid.archive.index import Index
 
 SCRIPTS = {
@@ -19,6 +20,12 @@ SCRIPTS = {
     "wed/news": [("Di Wu", ""), ("Ann Lee", "I'm Ann Lee"), ("Bob Ray", "")],
     "wed/talk": [("Cy Dunn", "that was Cy Dunn"), ("Ann Lee", "")],
 }
+
+
+@pytest.fixture(autouse=True)
+def in_this_process(monkeypatch):
+    """One thread's shows are analysed without a worker, which takes a second to start."""
+    monkeypatch.setattr(adding, "_can_travel", lambda _: False)
 
 
 @pytest.fixture

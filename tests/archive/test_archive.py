@@ -14,8 +14,8 @@ from filelock import FileLock
 
 import bnspkid
 from bnspkid import Archive, InputError
-from bnspkid.archive import index, relinking
-from bnspkid.pipeline import workers
+from bnspkid.archive import adding, index, relinking
+from bnspkid.archive.adding import _can_travel
 from bnspkid.storage import hub
 
 
@@ -305,11 +305,11 @@ def test_a_show_that_kills_its_worker_is_reported_and_the_rest_go_on(
         "        return super().diarize(recording)\n"
     )
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(workers, "free_memory", lambda: 0)  # so that one worker takes all the shows
+    monkeypatch.setattr(adding, "_can_travel", _can_travel)
     record("long", "Ann Lee", "Bob Ray")
     record("short", "Ann Lee")
     config = {"extends": str(toy_config), "diarizer": "fatal.Diarizer"}
-    added = Archive(tmp_path / "archive").add(record.folder, config=config, threads=2)
+    added = Archive(tmp_path / "archive").add(record.folder, config=config, threads=1)
     assert added.shows == ["short"]
     assert "long.flac: its worker died" in str(*added.failures)
 

@@ -40,7 +40,8 @@ def add(index: Index, inputs: Sequence[Path], settings: Settings, scheduler: str
         list_people(index, people, whole=True)
     intake = Intake(index, inputs, settings, key)
     store, found, done = Store(intake), {each.path: each for each in intake.due}, []
-    answers = run_tasks(partial(analyse, analyser), intake, scheduler=scheduler, lost=_lost)
+    work, isolated = partial(analyse, analyser), _can_travel(analyser.value)
+    answers = run_tasks(work, intake, scheduler=scheduler, lost=_lost, isolated=isolated)
     for path, answer in track(answers, "Analysing shows", len(intake)):
         if isinstance(answer, InputError):
             intake.failures.append(answer)
@@ -55,6 +56,11 @@ def add(index: Index, inputs: Sequence[Path], settings: Settings, scheduler: str
             behind,
         )
     return Added(sorted(done), sorted(intake.failures, key=str))
+
+
+def _can_travel(analyser: Analyser) -> bool:
+    """Tell whether a worker can do the work. A user's live object may not survive being sent."""
+    return all(isinstance(each, Path) or each.key for each in analyser.pipeline.stages.named())
 
 
 def _lost(arrival: Arrival) -> tuple[Path, Analysis | InputError]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from bnspkid.archive.fingerprint import begins_with, fingerprint
+from bnspkid.archive.fingerprint import begins_with, fingerprint, is_encoding_of
 from bnspkid.archive.metadata import tagged_fields
 from bnspkid.archive.settings import Settings
 from bnspkid.archive.shows import paired, parsed, together
@@ -29,7 +29,7 @@ from bnspkid.storage.digests import digest
 
 Voiceprint = tuple[NDArray, float, float]  # a cosine with the vector has the LLR slope * c + offset
 
-SAME_LENGTH = 0.1  # seconds, which a container may add or take away
+SAME_LENGTH = 0.3  # seconds, which a container or a codec may add or take away
 
 _ANY_SOUND = Audio(np.zeros(1))
 
@@ -116,7 +116,8 @@ class Analyser:
         if earlier is None:
             return self._gathered(blank, material)
         old = parsed(earlier.result)
-        if earlier.same_file or (earlier.fingerprint and begins_with(print_, earlier.fingerprint)):
+        former = earlier.fingerprint or b""
+        if earlier.same_file or begins_with(print_, former) or is_encoding_of(print_, former):
             blank = replace(blank, continues=True)
             if not earlier.same_file and has_grown(
                 old.duration, Runner(material).recording.duration

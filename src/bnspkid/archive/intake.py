@@ -12,6 +12,7 @@ import numpy as np
 from bnspkid.archive import files, history
 from bnspkid.archive.analysis import Arrival, Earlier
 from bnspkid.archive.catalogue import describe
+from bnspkid.archive.fingerprint import fingerprint, is_encoding_of
 from bnspkid.archive.index import Index
 from bnspkid.archive.metadata import tagged_fields
 from bnspkid.archive.removal import striker_of
@@ -19,7 +20,10 @@ from bnspkid.archive.settings import Settings
 from bnspkid.core.errors import InputError
 from bnspkid.core.runtime import track
 from bnspkid.formats import table
+from bnspkid.formats.audio import AudioFile
 from bnspkid.pipeline.inputs import for_stem, show_key
+from bnspkid.pipeline.runner import step_key
+from bnspkid.storage.cache import cached_json, recording_group
 from bnspkid.storage.digests import digest, file_digest
 
 _SHOWS = (
@@ -43,6 +47,10 @@ class Found:
     stamp: str = ""
 
     @property
+    def size(self) -> int:
+        return int(self.state.split()[0])
+
+    @property
     def is_known(self) -> bool:
         return self.row is not None and self.row["digest"] == self.digest
 
@@ -64,18 +72,16 @@ class Intake:
         self._strike, self._known = striker_of(index), index.rows(_SHOWS)
         self._transcripts = files.transcripts_in(settings.transcripts)
         self._captions = files.captions_in(settings.captions)
-        found = self._identified(self._listed(inputs))
+        found = _without_encodings(self._identified(self._listed(inputs)))
         self._name(found)
         self._follow(found)
-        self._readers = defaultdict(
-            list
-        )  # by the place of their transcripts; in version 1, content
+        self._readers = defaultdict(list)  # by their transcripts' place; in version 1, content
         for row in index.rows(f"{_SHOWS} WHERE transcript NOTNULL"):
             self._readers[row["transcript"].partition(" ")[0]].append(row)
         for each in found:
             self._add_files(each)
         due = [f for f in found if not (f.row and f.is_known and f.row["stamp"] == f.stamp)]
-        self.due = sorted(due, key=lambda each: -int(each.state.split()[0]))
+        self.due = sorted(due, key=lambda each: -each.size)
 
     def __len__(self) -> int:
         return len(self.due)
@@ -216,6 +222,30 @@ class Intake:
             history.applied(index, recording),
             found.transcript is not None and show["transcript"] == stamp_of(found.transcript),
         )
+
+
+def _without_encodings(found: Sequence[Found]) -> list[Found]:
+    """Of `news.wav` and `news.mp3` with one sound, keep the known one, or else the larger."""
+    kept: defaultdict[str, list[Found]] = defaultdict(list)
+    for each in sorted(found, key=lambda each: (each.row is None, -each.size)):
+        namesakes = kept[str(each.path).removesuffix(each.path.suffix)]
+        if each.row or not any(is_encoding_of(_heard(each), _heard(one)) for one in namesakes):
+            namesakes.append(each)
+    wanted = {each.digest for namesakes in kept.values() for each in namesakes}
+    return [each for each in found if each.digest in wanted]
+
+
+def _heard(found: Found) -> bytes:
+    """Return a file's fingerprint. One that can't be decoded is reported when it is analysed."""
+
+    def work() -> str:
+        return fingerprint(AudioFile(found.path)).hex()
+
+    try:
+        kept = cached_json(step_key(work, found.digest), work, group=recording_group(found.digest))
+    except InputError:
+        return b""
+    return bytes.fromhex(kept)
 
 
 def keeps_name(show: sqlite3.Row, found: Found) -> bool:

@@ -4,11 +4,12 @@ import logging
 import sqlite3
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 from bnspkid.archive import files, history, shows
 from bnspkid.archive.analysis import Analysis, has_grown
 from bnspkid.archive.catalogue import describe, list_people
-from bnspkid.archive.fingerprint import begins_with, opening
+from bnspkid.archive.fingerprint import begins_with, is_encoding_of, opening
 from bnspkid.archive.index import as_json
 from bnspkid.archive.intake import Found, Intake, keeps_name, stamp_of
 from bnspkid.archive.removal import striker_of, struck_correction, without_removed
@@ -63,20 +64,25 @@ class Store:
     def _lost(self, found: Found, analysis: Analysis) -> sqlite3.Row | None:
         """Find the recording that this one is or continues, among those whose file is gone."""
         whole = "SELECT fingerprint FROM recordings WHERE id = ?"
-        for number, (content, start) in self._openings.items():
-            if content == found.digest or (start and begins_with(analysis.fingerprint, start)):
-                show, print_ = self._recording(number), self.index.value(whole, number)
-                same = content == found.digest or begins_with(analysis.fingerprint, print_)
-                if same and _is_gone(show):
+        new = analysis.fingerprint
+        for number, (content, start, stem) in self._openings.items():
+            namesake = stem == found.path.stem and is_encoding_of(opening(new), start)
+            if content == found.digest or namesake or begins_with(new, start):
+                show, old = self._recording(number), self.index.value(whole, number) or b""
+                same = content == found.digest or begins_with(new, old)
+                if (same or (namesake and is_encoding_of(new, old))) and _is_gone(show):
                     return show
         return None
 
     @cached_property
-    def _openings(self) -> dict[int, tuple[str, bytes | None]]:
+    def _openings(self) -> dict[int, tuple[str, bytes, str]]:
+        """The digest, first minute and stem of each recording whose file is gone."""
         query = "SELECT digest, fingerprint FROM recordings WHERE id = ?"
-        gone = (row["id"] for row in self.index.rows(_RECORDINGS) if _is_gone(row))
-        rows = ((number, *self.index.rows(query, number)[0]) for number in gone)
-        return {number: (content, print_ and opening(print_)) for number, content, print_ in rows}
+        return {
+            row["id"]: (content, opening(print_ or b""), Path(row["audio"] or "").stem)
+            for row in filter(_is_gone, self.index.rows(_RECORDINGS))
+            for content, print_ in self.index.rows(query, row["id"])
+        }
 
     def _placed(self, show: sqlite3.Row | None, found: Found, analysis: Analysis) -> str:
         index, place = self.index, self.intake.place(found)

@@ -84,6 +84,9 @@ def run(arguments: Sequence[str]) -> int:
         return 2
     except OSError as error:
         return _failed(error)
+    except MemoryError:
+        complain(InputError("the memory ran out; free some, or give fewer --threads"))
+        return 2
     except SystemExit as stop:
         return int(stop.code or 0)
     return 0

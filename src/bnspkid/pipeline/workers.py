@@ -63,15 +63,17 @@ def run_tasks(
     *,
     scheduler: str | None = None,
     lost: Callable[[T], U] | None = None,
+    isolated: bool = False,
 ) -> Iterator[U]:
     """Yield each task's result as it ends. On a cluster, paths must mean the same everywhere.
 
     A task whose worker dies is tried again alone, after the others. If that fails too, `lost` gives
-    its result, or else the run ends with an error.
+    its result, or else the run ends with an error. `isolated` tasks have a worker even on one
+    thread, so that one which takes all the memory does not end the rest.
     """
     settings, waiting = runtime(), (tasks[at] for at in range(len(tasks)))
-    if not scheduler and (min(settings.threads, len(tasks)) <= 1 or settings.device != "cpu"):
-        yield from map(function, waiting)  # one process feeds a GPU
+    if not scheduler and (len(tasks) <= 1 or (_most_workers() == 1 and not isolated)):
+        yield from map(function, waiting)
     elif len(tasks):
         pool = _Cluster(scheduler) if scheduler else _Processes(len(tasks))
         work, died = partial(_one, function, pool.threads, settings.device), list[T]()
@@ -85,6 +87,10 @@ def run_tasks(
                 yield from map(lost, again) if lost else ()
         finally:
             pool.close()
+
+
+def _most_workers() -> int:
+    return runtime().threads if runtime().device == "cpu" else 1  # one process feeds a GPU
 
 
 def free_memory() -> float:
@@ -134,9 +140,8 @@ class _Processes:
     death = BrokenExecutor
 
     def __init__(self, tasks: int) -> None:
-        cores = runtime().threads
-        self.room = max(min(cores, tasks, int(free_memory() / _WORKER_BYTES)), 1)
-        self.threads = cores // self.room
+        self.room = max(min(_most_workers(), tasks, int(free_memory() / _WORKER_BYTES)), 1)
+        self.threads = runtime().threads // self.room
         self._idle: deque[Any] = deque()
         self._busy: dict[Any, Any] = {}
         # A worker that has loaded models looks to joblib as if it leaked, and is safely replaced.
