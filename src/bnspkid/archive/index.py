@@ -86,7 +86,9 @@ class Index:
     def make_tables(self) -> None:
         """Run the schema a statement at a time, since `executescript` would end the transaction."""
         statement = ""
-        for line in Path(__file__).with_name("schema.sql").read_text().splitlines(keepends=True):
+        for line in (
+            Path(__file__).with_name("schema.sql").read_text("utf-8").splitlines(keepends=True)
+        ):
             if sqlite3.complete_statement(statement := statement + line):
                 self.db.execute(statement)
                 statement = ""

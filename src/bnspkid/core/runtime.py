@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -47,6 +47,18 @@ def running(
         yield
     finally:
         _runtime.reset(token)
+
+
+def onnx_runtime() -> Any:
+    """Import ONNX Runtime with its telemetry off.
+
+    Our switch in the environment is not read by older builds for Windows, nor by a runtime that the
+    user's program has already loaded.
+    """
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
 
 
 def track(items: Iterable[T], task: str, total: int | None = None) -> Iterator[T]:

@@ -22,7 +22,7 @@ class Product:
     def fresh(self) -> bool:
         """Tell whether it was finished from these very inputs, and has not changed since."""
         known = self.key is not None and self.path.exists() and self._stamp.is_file()
-        return known and self._stamp.read_text() == self._seal()
+        return known and self._stamp.read_text("utf-8") == self._seal()
 
     def finish(self) -> None:
         write_atomically(self._stamp, self._seal())

@@ -100,7 +100,7 @@ def free_memory() -> float:
     free = float(psutil.virtual_memory().available)
     for limit in ("memory.max", "memory/memory.limit_in_bytes"):
         with suppress(OSError, ValueError):  # no such limit, or "max"
-            free = min(free, int(Path("/sys/fs/cgroup", limit).read_text()))
+            free = min(free, int(Path("/sys/fs/cgroup", limit).read_bytes()))
     return free
 
 

@@ -123,7 +123,11 @@ def _snapshot(repository: str, revision: str | None) -> Path:
 
     folder = Path(constants.HF_HUB_CACHE, f"models--{repository.replace('/', '--')}")
     branch = folder / "refs" / (revision or "main")
-    return folder / "snapshots" / (branch.read_text().strip() if branch.is_file() else branch.name)
+    return (
+        folder
+        / "snapshots"
+        / (branch.read_text("ascii").strip() if branch.is_file() else branch.name)
+    )
 
 
 def _only_network(repository: str) -> str:
