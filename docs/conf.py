@@ -16,6 +16,7 @@ include_patterns = [
     "README.md",
     "CHANGELOG.md",
     "docs/*.md",
+    "docs/*.rst",
     "examples/README.md",
     "examples/notebooks/*.ipynb",
     "recipes/*/README.md",

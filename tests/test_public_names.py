@@ -24,7 +24,7 @@ def test_every_public_name_has_an_example_and_a_place_in_the_reference(module, e
     ]
     assert named
     assert not bare
-    assert f"automodule:: {module}\n" in (examples.parent / "docs/reference.md").read_text("utf-8")
+    assert f"automodule:: {module}\n" in (examples.parent / "docs/reference.rst").read_text("utf-8")
 
 
 def test_the_packages_load_nothing_until_a_name_is_used():
