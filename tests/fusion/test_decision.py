@@ -78,6 +78,23 @@ def test_words_merge_two_clusters_only_if_the_voices_agree(alike):
     assert labels(result)[1] == ("Ann" if alike else "speaker#1")
 
 
+@pytest.mark.parametrize(("alike", "confidence"), [(0.1, 0.7), (0.9, 0.92)])
+def test_merged_speakers_confirm_each_other_only_if_they_are_one_voice(alike, confidence):
+    result = decide(
+        ("x", "Ann", 0.8, "captions"),
+        ("y", "Ann", 0.6, "captions"),
+        merge_on=["captions"],
+        same_voice=[("speaker#1", "speaker#2", alike)],
+    )
+    assert labels(result)[:2] == ["Ann", "Ann"]
+    assert result.speakers[0].confidence == pytest.approx(confidence)
+
+
+def test_a_users_word_stays_certain_through_a_merge():
+    result = decide(("x", "Ann", 1.0, "given"), ("y", "Ann", 0.6, "voice"), merge_on=["voice"])
+    assert (labels(result)[:2], result.speakers[0].confidence) == (["Ann", "Ann"], 1)
+
+
 def test_a_users_word_beats_any_other_evidence():
     result = decide(("x", "Ann", 1.0, "given"), ("x", "Bob", 1.0, "voice"), min_confidence=1)
     assert (result.speakers[0].name, result.speakers[0].confidence) == ("Ann", 1)

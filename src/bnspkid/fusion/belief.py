@@ -1,9 +1,10 @@
 """Belief functions over names (El Khoury et al. 2012, section 2)."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import exp, fsum, log, log1p
+from statistics import fmean
 
 from bnspkid.core.result import Evidence
 
@@ -17,6 +18,26 @@ class Belief:
     masses: Mapping[str, float]  # M({ω}), unnormalised: conflict takes its share
     shares: Mapping[str, float]  # the same with the conflict divided out (Dempster's rule)
     conflict: float  # M(∅)
+
+
+def mixture(parts: Sequence[tuple[Belief, float]]) -> Belief:
+    """Average the beliefs on the parts of some speech, each weighted by its seconds.
+
+    >>> long, short = (combine([Evidence("s", "Ann", mass, "captions")]) for mass in (0.9, 0.5))
+    >>> round(mixture([(long, 30), (short, 10)]).shares["Ann"], 2)
+    0.8
+    """
+    if len(parts) == 1:
+        return parts[0][0]
+    beliefs, weights = [part for part, _ in parts], [max(seconds, 1e-9) for _, seconds in parts]
+    names = {name for belief in beliefs for name in belief.shares}
+    shares = {name: fmean([b.shares.get(name, 0) for b in beliefs], weights) for name in names}
+    ranked = sorted(names, key=lambda name: (-shares[name], name))
+    return Belief(
+        masses={name: fmean([b.masses.get(name, 0) for b in beliefs], weights) for name in ranked},
+        shares={name: shares[name] for name in ranked},
+        conflict=fmean([belief.conflict for belief in beliefs], weights),
+    )
 
 
 def combine(evidence: Iterable[Evidence]) -> Belief:

@@ -1,7 +1,7 @@
 """From the evidence on anonymous speakers to their names."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, islice
 from math import prod
@@ -14,7 +14,7 @@ from bnspkid.core.record import layers_of, presented
 from bnspkid.core.result import GIVEN, Evidence, Layers, Result, Speaker
 from bnspkid.core.timeline import speaking_time
 from bnspkid.fusion.assignment import assign, favourites
-from bnspkid.fusion.belief import Belief, combine
+from bnspkid.fusion.belief import Belief, combine, mixture
 
 _NAMES_KEPT = 5
 _LEAST_CLAIM = 0.25  # a fainter best name is no reason to compare two speakers
@@ -71,9 +71,10 @@ class Fusion:
     def decided(self, layers: Layers) -> Layers:
         """Add the decision, which depends on nothing but these options and the other layers."""
         layers = replace(layers, evidence=_one_spelling(layers.evidence, layers.directory))
-        merges = self._merges(layers)
+        merges, one_voice = self._merges(layers)
         merged = Result("", layers.turns, evidence=layers.evidence).relabel(merges)
-        beliefs, evidence = self.beliefs(merged.evidence), _by_speaker(merged.evidence)
+        beliefs = self._merged_beliefs(layers, merges, one_voice)
+        evidence = _by_speaker(merged.evidence)
         seconds = speaking_time(merged.turns)
         claims = {
             s: self._claims(beliefs[s], evidence[s], seconds[s]) for s in seconds if s in beliefs
@@ -104,6 +105,21 @@ class Fusion:
             beliefs[speaker] = combine(map(self._discounted, heeded or pieces))
         return beliefs
 
+    def _merged_beliefs(
+        self, layers: Layers, merges: Mapping[str, str], one_voice: Collection[str]
+    ) -> dict[str, Belief]:
+        """Pool the evidence on one voice. Speakers who only share a name get their mean belief.
+
+        Two speakers under one caption don't confirm each other: one of them may be somebody else.
+        """
+        vouched = {merges.get(e.speaker, e.speaker) for e in layers.evidence if e.source == GIVEN}
+        pools = {s: into for s, into in merges.items() if s in one_voice or into in vouched}
+        pooled = Result("", layers.turns, evidence=layers.evidence).relabel(pools)
+        seconds, parts = speaking_time(pooled.turns), defaultdict(list)
+        for s, belief in self.beliefs(pooled.evidence).items():
+            parts[merges.get(s, s)].append((belief, seconds.get(s, 0.0)))
+        return {speaker: mixture(own) for speaker, own in parts.items()}
+
     def _discounted(self, piece: Evidence) -> Evidence:
         return replace(piece, mass=piece.mass * self.discounts.get(piece.source, 1.0))
 
@@ -133,8 +149,11 @@ class Fusion:
             bars.append(alone * self.min_alone[source] + (1 - alone) * self.min_confidence)
         return max(bars)
 
-    def _merges(self, layers: Layers) -> dict[str, str]:
-        """Map each speaker who repeats a person to the speaker who is most surely that person."""
+    def _merges(self, layers: Layers) -> tuple[dict[str, str], set[str]]:
+        """Map each speaker who repeats a person to the speaker who is most surely that person.
+
+        Return too those of them who sound like that speaker.
+        """
         given = layers.labels and layers.listened
         # Two lookalikes may each match one enrolled voice, so given turns must match each other.
         sources = {*self.merge_on, GIVEN} - ({"voice"} if given else set())
@@ -150,15 +169,15 @@ class Fusion:
         def shown(speaker: str, name: str) -> bool:
             return speaker in direct and direct[speaker].shares.get(name, 0) >= bar
 
-        merges = {}
+        merges, one_voice = {}, set()
         for name, claimants in claims.items():
             first, *others = [speaker for _, speaker in sorted(claimants, key=lambda c: -c[0])]
             for other in others:
-                if (shown(first, name) and shown(other, name)) or (
-                    self.merge_on and frozenset((first, other)) in alike
-                ):
+                if self.merge_on and frozenset((first, other)) in alike:
+                    one_voice.add(other)
+                if other in one_voice or (shown(first, name) and shown(other, name)):
                     merges[other] = first
-        return merges
+        return merges, one_voice
 
     def _named(
         self, name: str, share: float, evidence: Sequence[Evidence], directory: Directory
