@@ -37,7 +37,7 @@ systems:
       clr_normalisation: cmvn
       clr_by_gender: true
     sources: [{use: tree, model: "${models.tree}", min_mass: 0}]
-    fusion: {min_confidence: 0, full_claim_seconds: 0}
+    fusion: {min_confidence: 0, min_alone: {words: 0}, full_claim_seconds: 0}
   default: {extends: default, calibrate: false}
 
 conditions:

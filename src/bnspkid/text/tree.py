@@ -34,7 +34,7 @@ class TreeSource:
     """
 
     model: Path = SHIPPED / "tree.safetensors"
-    min_mass: float = 0.25
+    min_mass: float = 0.1
 
     def __post_init__(self) -> None:
         if not 0 <= self.min_mass <= 1:
