@@ -12,6 +12,7 @@ from bnspkid.core.vectors import NO_VECTORS, VoiceVectors
 from bnspkid.features.channel import narrowness, telephone
 from bnspkid.modeling.scatter import normalise_length
 from bnspkid.voice.scoring import embed
+from bnspkid.voice.screening import main_voice
 from bnspkid.voice.speech import SHORTEST, split, spread
 
 _PIECE = 8.0  # seconds embedded at once
@@ -40,6 +41,10 @@ class CosineScorer:
     @property
     def ample_seconds(self) -> float:
         return getattr(self.embedder, "ample_seconds", _AMPLE)
+
+    def main_voice(self, clip: Audio) -> Audio | None:
+        """Return the part of a clip that may be enrolled; None if no voice has most of it."""
+        return main_voice(self.embedder, clip, self.ample_seconds)
 
     def enroll(self, speech: Sequence[Audio]) -> Model:
         sound = join(speech)

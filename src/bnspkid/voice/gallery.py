@@ -32,17 +32,20 @@ class Member:
     name: str
     clips: tuple[Path, ...]
 
-    def speech(self) -> list[Audio]:
-        return [read_audio(clip) for clip in self.clips]
-
     def content(self) -> str:
         """Digest the clips."""
         return digest(sorted(remembered_digest(c, group=_group(self.name)) for c in self.clips))
 
     def model(self, scorer: Scorer, scorer_key: str | None) -> Model:
         """Enrol the person, or take their model from the cache."""
-        key = scorer_key and digest("enroll", scorer_key, self.content())
-        return cached_arrays(key, lambda: enroll(scorer, self.speech()), group=_group(self.name))
+
+        def enrolled() -> Model:
+            speech = [own for clip in self.clips if (own := _own_voice(clip, scorer)) is not None]
+            return enroll(scorer, speech) if speech else {}
+
+        checked = sum(map(_is_checked, self.clips))
+        key = scorer_key and digest("enroll", scorer_key, self.content(), checked)
+        return cached_arrays(key, enrolled, group=_group(self.name))
 
 
 def read_gallery(folder: Path) -> list[Member]:
@@ -93,6 +96,25 @@ def remove_person(folder: Path, name: str) -> list[Path]:
     except OSError as error:
         raise InputError(f"{error.filename}: can't be deleted ({error.strerror})") from error
     return sorted(path for entry in entries for path in entry.rglob("*") if not path.is_dir())
+
+
+def _is_checked(clip: Path) -> bool:
+    """Tell by its name if `add_clip` stored a clip, which then holds one voice."""
+    return bool(re.fullmatch(r"[0-9a-f]{12}\.flac", clip.name))
+
+
+def _own_voice(clip: Path, scorer: Scorer) -> Audio | None:
+    """Read a clip. Of one that was copied in, a scorer that can tell keeps the main voice."""
+    sound = read_audio(clip)
+    if _is_checked(clip) or not hasattr(scorer, "main_voice"):
+        return sound
+    if (own := scorer.main_voice(sound)) is None:
+        log.warning(
+            "%s: not used, since it seems to hold several voices; "
+            "enrol a part of it with `bnspkid voices add --start --end`",
+            clip,
+        )
+    return own
 
 
 def _delete_clips(entry: Path) -> None:
