@@ -85,7 +85,9 @@ models:
     galleries: &real ["${data}/wild"] # only weights are fitted on these; no voice of theirs is kept
     others: speech
     cohort: 150
-  calibrations/builtin.cosine: {<<: *cosine, model: "${models.builtin}"}
+  # On real voices this model finds lookalikes, and its diarizer merges them. With 30 other voices
+  # in the prior, its confidences hold on the automatic turns of other montages than the reported one.
+  calibrations/builtin.cosine: {<<: *cosine, model: "${models.builtin}", other_voices: 30}
   calibrations/campplus.neural:
     {use: calibration, stage: diarizer, model: "${campplus}", data: dev, galleries: *real}
   # The built-in model hardly tells the real voices apart, and their scale would blunt it on all.

@@ -26,6 +26,7 @@ _UTTERANCES = 100  # more would change little
 _SPEAKERS = 4  # the fewest that give a spread of scores
 _TEMPER = 0.6  # on log-likelihood ratios, whose tails are heavier than the normal's
 _LOOKALIKE = 0.47  # likeness of the most alike strangers in a show
+_LEAST_THRESHOLD = 0.42  # a split only loses a name, where a merge gives a wrong one
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class VoiceScale:
     @property
     def phrase_seconds(self) -> float:
         """The length of piece that tells a voice well enough."""
-        return float(np.clip(round(1.6 * self.half_seconds) / 2, 1.5, 4))
+        return float(np.clip(round(1.6 * self.half_seconds) / 2, 1.5, 3))
 
     @property
     def telephone_loading(self) -> float:
@@ -129,7 +130,7 @@ def fit_scale(embedder: Embedder, speech: Sequence[Utterance]) -> dict[str, floa
         telephone_stranger=np.clip(phone_other.mean() / same, stranger, (1 + stranger) / 2),
         half_seconds=(_SECONDS - _ONSET) * max(1 / same - 1, 1e-3),
         noise=other.std() / gap,
-        threshold=(_LOOKALIKE + drifted) / 2,
+        threshold=max((_LOOKALIKE + drifted) / 2, _LEAST_THRESHOLD),
     )
     return {name: round(float(value), 4) for name, value in asdict(scale).items()}
 

@@ -26,6 +26,7 @@ from bnspkid.pipeline.material import File
 from bnspkid.pipeline.stage import Stage
 from bnspkid.pipeline.stages import Stages, calibration_name, user_calibrations
 from bnspkid.storage.models import save_model
+from bnspkid.voice.calibration import OTHER_VOICES
 from bnspkid.voice.fitting import Trial, fit_calibration
 from bnspkid.voice.gallery import Member, read_gallery
 from bnspkid.voice.scoring import enroll, model_norms, score
@@ -91,6 +92,7 @@ def calibrate_scorer(
     cohort: Sequence[Utterance] = (),
     strangers: Sequence[Utterance] = (),
     more: Sequence[Sequence[Utterance]] = (),
+    other_voices: float = OTHER_VOICES,
     seed: int = 0,
     out: Path,
 ) -> None:
@@ -108,7 +110,8 @@ def calibrate_scorer(
     models = _enrolled(scorer, _in_all_channels(strangers, rng)) | models
     pools = [(models, speech), *(_self_enrolled(scorer, people) for people in more)]
     trials = [_trials(scorer, *pool, list(norm.values()), rng) for pool in pools]
-    fit_calibration(trials, list(norm.values()), seed=seed).save(out, cohort_speakers=list(norm))
+    fitted = fit_calibration(trials, list(norm.values()), seed=seed)
+    replace(fitted, other_voices=other_voices).save(out, cohort_speakers=list(norm))
 
 
 def _trials(

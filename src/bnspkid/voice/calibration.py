@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from bnspkid.core.stages import Model
 from bnspkid.storage.models import load_model, save_model
 
+OTHER_VOICES = 3.0  # even a gallery of one meets other voices
+
 _SMALL_COHORT, _NEAREST = 50, 30
 
 
@@ -102,6 +104,7 @@ class Calibration:
     mean: float  # μ and σ of the true speakers' normalised scores (section 3.2)
     deviation: float
     company: Company | None = None  # with none, there is no weight for it either
+    other_voices: float = OTHER_VOICES  # that the prior allows for, besides the gallery's
 
     def log_likelihood_ratios(self, scores: Scores) -> NDArray:
         return scores.features()[:, : len(self.weights)] @ np.asarray(self.weights)

@@ -8,20 +8,19 @@ from numpy.typing import NDArray
 
 from bnspkid.core.names import name_key
 from bnspkid.core.result import Evidence, mass_for
-from bnspkid.voice.calibration import Calibration, Scores
+from bnspkid.voice.calibration import OTHER_VOICES, Calibration, Scores
 
 SOURCE = "voice"
 
-_STRANGERS = 3  # even a gallery of one meets other voices
 _SPLIT_ODDS = 0.05  # that two speakers of a show are one, before listening
 _BEST_ODDS = 1000.0  # no calibration is trusted further than this on unseen recordings
 _LEAST_ODDS = 0.02
 _STRONGEST_DENIAL = 0.98
 
 
-def log_prior_odds(people: int) -> float:
+def log_prior_odds(people: int, others: float = OTHER_VOICES) -> float:
     """Return the log odds, before listening, that a speaker is a given one of so many people."""
-    return -float(np.log(people + _STRANGERS))
+    return -float(np.log(people + others))
 
 
 def same_voice_chances(speakers: Sequence[Scores], calibration: Calibration) -> NDArray:
@@ -55,7 +54,7 @@ def posterior_evidence(
     Of the names that other sources `proposed` (as keys), deny those that the voice does not fit.
     """
     ratios = calibration.log_likelihood_ratios(scores)
-    log_odds = ratios + log_prior_odds(len(names))
+    log_odds = ratios + log_prior_odds(len(names), calibration.other_voices)
     odds = np.exp(log_odds - max(log_odds.max() - np.log(_BEST_ODDS), 0))
     heard = f"{scores.seconds:.0f} s of speech"
     for at, name in enumerate(names):

@@ -10,7 +10,7 @@ from bnspkid.core.errors import InputError
 from bnspkid.core.stages import Model
 from bnspkid.voice.calibration import Calibration, Company, Scores
 
-_TARGET_PRIOR = 0.1  # the fit is best where decisions are made: one right name among about ten
+_TARGET_PRIOR = 0.02  # the fit is best where names are given: among strangers' highest scores
 _MISLABELLED = 0.1  # the largest share of "true" trials in which someone else may speak
 _ALIKE = 0.5  # the share of shows that are drawn from like voices only
 _SHOWS = 600  # drawn from each pool

@@ -16,6 +16,7 @@ from bnspkid.experiments.calibration import (
 from bnspkid.experiments.corpora.episode import Episode
 from bnspkid.pipeline.config import load_config
 from bnspkid.pipeline.stages import Stages
+from bnspkid.voice.calibration import OTHER_VOICES
 from bnspkid.voice.gallery import read_gallery
 
 
@@ -30,6 +31,7 @@ def train_calibration(
     others: Sequence[Episode] = (),
     cohort: int = 0,
     strangers: int = 0,
+    other_voices: float = OTHER_VOICES,
     seed: int = 0,
     out: Path,
 ) -> None:
@@ -37,8 +39,11 @@ def train_calibration(
 
     The `cohort` and the `strangers` who swell the gallery are that many people of `others`.
     `galleries` are further folders of people, each with their recordings. A folder counts as much
-    as `data`, so a few real voices are not outweighed by many simulated ones.
+    as `data`, so a few real voices are not outweighed by many simulated ones. The prior allows
+    for `other_voices` besides a gallery's: more for a model that takes many strangers for one.
     """
+    if not other_voices >= 0:
+        raise InputError("other_voices can't be negative")
     settings = load_config(config)
     changes: dict[str, Any] = (
         {"voice_model": model} if settings.voice_model else {stage: {"model": model}}
@@ -60,6 +65,7 @@ def train_calibration(
         cohort=people[:cohort],
         strangers=people[cohort:],
         more=more,
+        other_voices=other_voices,
         seed=seed,
         out=out,
     )
