@@ -103,10 +103,13 @@ def test_a_song_is_nobody_even_after_a_hand_over(diarizer, newscast, shared):
     song, host = read_audio(shared / "data/air/song.opus"), newscast.crop(4, 16)
     assert not diarizer.diarize(song)
     for speakers in (None, 1):
-        turns, vectors = diarizer.listen(join([host, song.crop(10, 45), host]), speakers=speakers)
+        turns, vectors, sung = diarizer.listen(
+            join([host, song.crop(10, 45), host]), speakers=speakers
+        )
         assert labels(turns) == "11"
         assert turns[0].end < 13 < 46 < turns[1].start
         assert not len(vectors.inside([Span(13, 46)]).spans)
+        assert 11 < sung[0].start < sung[-1].end < 48
 
 
 @pytest.mark.parametrize("clip", ["trn01", "trn02", "tst01"])

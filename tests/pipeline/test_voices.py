@@ -1,5 +1,7 @@
 """A show's speakers are embedded once, and compared with the gallery and with one another."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import toys
@@ -10,7 +12,7 @@ from bnspkid.core.audio import join
 from bnspkid.core.timeline import Span
 from bnspkid.core.vectors import VoiceVectors
 from bnspkid.features.channel import telephone
-from bnspkid.formats.audio import read_audio
+from bnspkid.formats.audio import read_audio, write_flac
 from bnspkid.pipeline.material import Material
 from bnspkid.pipeline.pipeline import Pipeline
 from bnspkid.pipeline.runner import Runner
@@ -61,8 +63,51 @@ def test_a_speaker_is_embedded_once_for_the_gallery_merging_and_the_archive(
 
 def test_likeness_compares_any_two_parts_and_is_nothing_for_silence(sound, toy_config):
     voices, padded = Pipeline(toy_config).voices, join([sound, Audio(np.zeros(64_000))])
-    chances = [voices.likeness(padded, [Span(0, 4)], [Span(at, at + 4)]) for at in (24, 8, 32)]
+    run = Runner(Material("news", padded))
+    chances = [voices.likeness(run, None, [Span(0, 4)], [Span(at, at + 4)]) for at in (24, 8, 32)]
     assert chances[0] > 0.5 > chances[1] >= chances[2] == 0
+
+
+def test_likeness_embeds_only_what_the_diarizer_did_not_and_that_once(sound, toy_config, calls):
+    pipeline = Pipeline(bnspkid.load_config(toy_config, diarizer=Listening))
+    _, found = pipeline.stages.diarizer.instance.listen(sound)
+    run, _ = Runner(Material("news", sound)), calls()
+    assert pipeline.voices.likeness(run, found, [Span(0, 8)], [Span(8, 16)]) < 0.5
+    assert not calls()["embed"]
+    chances = [
+        pipeline.voices.likeness(run, found, [Span(at, at + 8)], [Span(24, 32)]) for at in (0, 8)
+    ]
+    assert chances[0] > 0.5 > chances[1]
+    assert calls()["embed"] == 1
+
+
+def test_a_copied_clip_enrols_only_its_main_voice_and_nobody_if_it_has_none(tmp_path, caplog):
+    examples = Path(__file__).parents[2] / "examples"
+    helen, daniel = (
+        read_audio(examples / f"voices/{name}/bulletin.opus").crop(0, 16)
+        for name in ("Helen Marsh", "Daniel Foster")
+    )
+    write_flac(join([helen, daniel.crop(0, 6)]), tmp_path / "Mostly Helen.flac")
+    write_flac(join([helen.crop(0, 10), daniel.crop(0, 10)]), tmp_path / "Half Each.flac")
+    write_flac(daniel, tmp_path / "Only Daniel.flac")
+    add_clip(tmp_path, "Vouched For", join([helen.crop(0, 10), daniel.crop(0, 10)]))
+    voices = Pipeline(bnspkid.load_config(voice_model="builtin"), voices=tmp_path).voices
+    assert list(voices.models) == ["Mostly Helen", "Only Daniel", "Vouched For"]
+    assert "Half Each.flac: not used" in caplog.text
+    scorer, model = voices.scorer.instance, voices.models["Mostly Helen"]
+    clean, mixed = scorer.enroll([helen]), scorer.enroll([helen, daniel.crop(0, 6)])
+    kept, alone, blended = scorer.score([daniel], [model, clean, mixed])
+    assert kept == pytest.approx(alone, abs=0.07)
+    assert blended > kept + 0.1
+
+
+def test_what_was_taken_for_singing_is_noted(sound, toy_config):
+    class Singing(Listening):
+        def listen(self, recording, *, speakers=None):
+            return TURNS[:1], super().listen(recording)[1], [Span(8, 14), Span(20, 32)]
+
+    show = Pipeline(bnspkid.load_config(toy_config, diarizer=Singing)).diarize(Material("", sound))
+    assert any(note.startswith("18 s between 0:08 and 0:32") for note in show.notes)
 
 
 @pytest.fixture

@@ -68,24 +68,25 @@ class NeuralDiarizer:
 
     def listen(
         self, recording: Recording, *, speakers: int | None = None
-    ) -> tuple[Sequence[Turn], VoiceVectors]:
-        """Return the turns, and the voice vectors that it took to find them."""
+    ) -> tuple[Sequence[Turn], VoiceVectors, Sequence[Span]]:
+        """Return the turns, the voice vectors that it took to find them, and what was sung."""
         if self.calibration is None:
             raise ModelError("this voice model has no calibration: run `bnspkid calibrate`")
         if speakers is not None and speakers < 1:
             raise InputError(f"the number of speakers must be 1 or more, not {speakers}")
         scale = VoiceScale.of(self.calibration)
         if recording.duration < _SHORTEST:
-            return (), NO_VECTORS
+            return (), NO_VECTORS, ()
         tracks = segment(recording, self.prepare(), int8=self.precision == "int8")
         phrases = _spoken(recording, cut_phrases(tracks, scale.phrase_seconds))
         if not phrases:
-            return (), NO_VECTORS
+            return (), NO_VECTORS, ()
         listener = Listener(recording, phrases, self.embedder, scale)
         labels = find_speakers(listener, speakers, lambda own: is_music(recording, _spans(own)))
         rows = np.flatnonzero(labels != NOBODY)
         turns = join_phrases([phrases[row] for row in rows], labels[rows], tracks)
-        return turns, listener.vectors(rows)
+        sung = _spans([phrases[row] for row in np.flatnonzero(labels == NOBODY)])
+        return turns, listener.vectors(rows), sung
 
 
 def _spoken(recording: Recording, phrases: Sequence[Phrase]) -> list[Phrase]:

@@ -29,6 +29,7 @@ _SHORTEST = 0.3  # seconds
 _CONVINCING = 50.0  # log-odds, summed over its steps, by which speech stands without company
 _SWELL = 15  # steps: music no longer than this inside speech is a bed that swells over the voice
 _SAMPLE, _SAMPLES = 6.0, 4  # seconds of each part that tells a singer, and how many parts
+_SUNG = 1.5  # how much likelier than speech music must be, since a loud bed passes for it
 _CONTEXT = 1.2  # seconds on each side of such a part
 _COMPANY = 5 * STEP_RATE  # steps
 
@@ -104,7 +105,7 @@ def is_music(recording: Recording, spans: Sequence[Span], *, model: Path = SONGS
         scores = _log_posteriors(network, recording.crop(part.start - lead, part.end + _CONTEXT))
         inside = scores[int(lead * STEP_RATE) :][: round(part.duration * STEP_RATE) + 1]
         shares += np.exp(inside).sum(axis=0)
-    return bool(shares[CLASSES.index("music")] > shares[CLASSES.index("speech")])
+    return bool(shares[CLASSES.index("music")] > _SUNG * shares[CLASSES.index("speech")])
 
 
 def _cut(span: Span) -> list[Span]:

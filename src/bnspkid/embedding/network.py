@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from numpy.typing import NDArray
 
 from bnspkid.core.errors import ModelError
-from bnspkid.core.runtime import runtime
+from bnspkid.core.runtime import onnx_runtime, runtime
 from bnspkid.storage.digests import file_digest
 from bnspkid.storage.hub import first_line
 
@@ -56,8 +56,7 @@ def _loaded(load: Callable[..., Any], path: Path, options: tuple, *_: str) -> An
 
 
 def _open(path: Path, graph: bytes | None) -> Any:
-    import onnxruntime
-
+    onnxruntime = onnx_runtime()
     provider, settings = _PROVIDERS[runtime().device]
     no_gpu = ModelError("no CUDA GPU can be used: install the `gpu` extra, or use --device cpu")
     if provider not in onnxruntime.get_available_providers():

@@ -11,9 +11,11 @@ from bnspkid.core.result import GIVEN
 from bnspkid.core.timeline import Span, Turn, clock, solo_turns, speaking_time
 from bnspkid.pipeline.api import computing, configured
 from bnspkid.pipeline.config import ConfigLike
-from bnspkid.pipeline.material import File, Sound, open_recording
+from bnspkid.pipeline.material import File, Material, Sound, open_recording
+from bnspkid.pipeline.runner import Runner
 from bnspkid.pipeline.show import Show
 from bnspkid.pipeline.stages import Stages
+from bnspkid.pipeline.turns import find_turns
 from bnspkid.pipeline.voices import Voices
 from bnspkid.voice.gallery import add_clip, read_gallery, remove_person
 from bnspkid.voice.speech import crops, speaker_spans
@@ -95,15 +97,16 @@ class Gallery:
 
         Return the main speaker too, who takes the turns that the scorer finds to be theirs.
         """
-        stages = self._stages
+        stages, run = self._stages, Runner(Material("", recording))
         with computing(None):
-            turns = stages.diarizer.instance.diarize(recording)
+            layers = find_turns(run, stages.diarizer, None)
+            turns: Sequence[Turn] = layers.turns
             seconds = speaking_time(solo_turns(turns))
             main = max(seconds, key=seconds.__getitem__, default="")
             spans = speaker_spans(turns)
             voices = stages.scorer and main in spans and Voices(stages, stages.scorer, ())
             for other in sorted(spans.keys() - {main}):
-                if voices and voices.likeness(recording, spans[main], spans[other]) > 0.5:
+                if voices and voices.likeness(run, layers.vectors, spans[main], spans[other]) > 0.5:
                     turns = [replace(t, speaker=main) if t.speaker == other else t for t in turns]
         return turns, main
 

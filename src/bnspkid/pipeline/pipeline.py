@@ -269,11 +269,13 @@ class Pipeline:
             recognised=any(word.recognised for word in layers.words),
             hints=directory.hinted,
             listened=layers.listened,
-            same_voice=partial(self._likeness, run) if self._hears(run.material) else None,
+            same_voice=partial(self._likeness, run, layers) if self._hears(run.material) else None,
         )
 
-    def _likeness(self, run: Runner, spans: Sequence[Span], others: Sequence[Span]) -> float:
-        return self.voices.likeness(run.recording, spans, others)
+    def _likeness(
+        self, run: Runner, layers: Layers, spans: Sequence[Span], others: Sequence[Span]
+    ) -> float:
+        return self.voices.likeness(run, layers.vectors, spans, others)
 
     def _signed(self, show: Result, run: Runner, used: dict[str, Stage]) -> Result:
         """Record in the result what made it."""

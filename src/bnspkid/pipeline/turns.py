@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bnspkid.core.record import lasting_ids
 from bnspkid.core.result import Layers
-from bnspkid.core.timeline import Turn, speaking_time
+from bnspkid.core.timeline import Turn, clock, speaking_time
 from bnspkid.core.vectors import VoiceVectors
 from bnspkid.pipeline.runner import Runner, only
 from bnspkid.pipeline.stage import Stage
+
+_NOTED_SONG = 5.0  # seconds
 
 
 def find_turns(run: Runner, diarizer: Stage, speakers: int | None) -> Layers:
@@ -34,15 +37,24 @@ def _diarized(run: Runner, diarizer: Stage, speakers: int | None) -> Layers:
 
     def work() -> dict[str, NDArray]:
         if hasattr(diarizer.maker, "listen"):
-            found, vectors = diarizer.instance.listen(run.recording, **options)
+            found, vectors, *sung = diarizer.instance.listen(run.recording, **options)
         else:
-            found, vectors = diarizer.instance.diarize(run.recording, **options), None
+            found, vectors, sung = diarizer.instance.diarize(run.recording, **options), None, []
         turns = [replace(turn, speaker=str(turn.speaker)) for turn in only(Turn, found, diarizer)]
         numbers = {label: number for number, label in enumerate(lasting_ids(turns))}
         rows = [(turn.start, turn.end, numbers[turn.speaker]) for turn in turns]
-        return {"turns": np.array(rows, float).reshape(-1, 3), **(vars(vectors) if vectors else {})}
+        return {
+            "turns": np.array(rows, float).reshape(-1, 3),
+            "sung": np.reshape([(span.start, span.end) for span in chain(*sung)], (-1, 2)),
+            **(vars(vectors) if vectors else {}),
+        }
 
     arrays = dict(run.arrays(diarizer, work, options))
+    if (seconds := np.diff(sung := arrays.pop("sung")).sum()) >= _NOTED_SONG:
+        run.notes.append(
+            f"{seconds:.0f} s between {clock(sung.min())} and {clock(sung.max())} were taken for "
+            "singing, and given to nobody"
+        )
     turns = [Turn(start, end, str(label)) for start, end, label in arrays.pop("turns").tolist()]
     vectors = VoiceVectors(**arrays) if arrays else None
     return replace(given_turns(turns), labels={}, vectors=vectors)

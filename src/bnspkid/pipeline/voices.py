@@ -68,7 +68,8 @@ class Voices:
         models = dict(zip(names, track(made, "Enrolling", len(names)), strict=True))
         if declined := [name for name in names if not models[name]]:
             log.warning(
-                "not enrolled, with too little speech for this scorer: %s", ", ".join(declined)
+                "not enrolled, with too little speech of one voice for this scorer: %s",
+                ", ".join(declined),
             )
         return {name: model for name, model in models.items() if model}
 
@@ -137,10 +138,21 @@ class Voices:
         return tuple((a, b, round(chance, 6)) for a, b, chance in pairs if chance > _LEAST_CHANCE)
 
     def likeness(
-        self, recording: Recording, spans: Sequence[Span], others: Sequence[Span]
+        self, run: Runner, found: VoiceVectors | None, spans: Sequence[Span], others: Sequence[Span]
     ) -> float:
-        """Return the probability that two lists of spans of a recording hold one voice."""
-        pairs = self._heard_pairs(recording, {"one": spans, "other": others})
+        """Return the probability that two lists of spans of a recording hold one voice.
+
+        Only speech that the `found` vectors leave too little known is embedded.
+        """
+        sides = {"one": spans, "other": others}
+        if self._by_vectors:
+            probes = {}
+            for side, own in sides.items():  # apart, so that each is cached whatever the other is
+                turns = [Turn(span.start, span.end, side) for span in own]
+                probes |= self._probes(turns, self.vectors(run, turns, found))
+            pairs = self._pairs(self._matched(probes, [model for model, _ in probes.values()]))
+        else:
+            pairs = self._heard_pairs(run.recording, sides)
         return pairs[0][2] if pairs else 0.0
 
     def voiceprints(
@@ -208,10 +220,6 @@ class Voices:
     ) -> list[tuple[str, str, float]]:
         """Compare speakers from their sound."""
         scorer = self.scorer.instance
-        if self._by_vectors:
-            heard = {s: scorer.listen(recording, spans[s], scorer.ample_seconds) for s in spans}
-            probes = {s: (p, h.seconds.sum()) for s, h in heard.items() if (p := scorer.pool(h))}
-            return self._pairs(self._matched(probes, [model for model, _ in probes.values()]))
         speech = {speaker: crops(recording, own) for speaker, own in spans.items()}
         audible = (s for s, own in speech.items() if any(piece.samples.any() for piece in own))
         models = {s: model for s in audible if (model := enroll(scorer, speech[s]))}
