@@ -58,3 +58,18 @@ def test_the_edit_overrules_an_earlier_correction(edited):
         assert again.words[1].text == "morning"
         assert again.turns[3].speaker == again.turns[0].speaker != again.turns[1].speaker
         assert again.turns[1].speaker == "Bo Ray"
+
+
+@pytest.mark.parametrize("also_in_turns", [False, True])
+def test_a_name_may_be_changed_in_the_list_of_speakers(edited, also_in_turns):
+    def change(document):
+        document["speakers"][1]["label"] = "Bo Rae"
+        for turn in document["turns"][1::2] * also_in_turns:
+            turn["speaker"] = "Bo Rae"
+
+    show = edited(change)
+    for again in (show, bnspkid.name(show, config=PLAIN), analysed_anew(show)):
+        assert {again.turns[1].speaker, again.turns[3].speaker, again.words[5].speaker} == {
+            "Bo Rae"
+        }
+    assert show.speaker("Bo Rae").confidence == 1

@@ -11,7 +11,7 @@ from bnspkid.core.result import Layers, Result
 from bnspkid.core.timeline import Word
 from bnspkid.core.vectors import VoiceVectors
 from bnspkid.formats import json
-from bnspkid.formats.edits import with_edits
+from bnspkid.formats.edits import with_edits, with_listed_names
 from bnspkid.formats.plain import between, located, shown
 from bnspkid.formats.segments import in_order
 
@@ -95,12 +95,13 @@ def _from_version_1(result: Result) -> Result:
 
 
 def _reconciled(result: Result) -> Result:
-    """Read the result from its layers, unless somebody edited the turns or words in the file."""
+    """Read the result from its layers, unless somebody edited its turns, words or names."""
     if result.layers is None:
         return result
     _check_values(layers := result.layers)
     again = presented(result, layers)
     shown = in_order(again)
+    result = with_listed_names(shown, result)
     if (shown.turns, shown.words) == (result.turns, result.words):
         return again
     return with_edits(shown, result)

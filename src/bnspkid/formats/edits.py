@@ -15,6 +15,14 @@ from bnspkid.core.result import Result
 from bnspkid.core.timeline import Span, join_turns, speaking_time
 
 
+def with_listed_names(saved: Result, edited: Result) -> Result:
+    """Carry a label that was changed in the list of speakers to that speaker's turns and words."""
+    former = {speaker.ids: speaker.label for speaker in saved.speakers if speaker.ids}
+    labels = ((former.get(s.ids, s.label), s.label) for s in edited.speakers if s.label.strip())
+    changed = {old: new for old, new in labels if old != new}
+    return edited.relabel(changed) if changed else edited
+
+
 def with_edits(saved: Result, edited: Result) -> Result:
     """Return the show as it was edited, with the corrections that would make it so again.
 
