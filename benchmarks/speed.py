@@ -1,6 +1,6 @@
-"""Time each command and public function on small and large inputs, with peak memory.
+"""Time each command on small and large inputs, with peak memory. See also functions.py.
 
-python benchmarks/speed.py REPLAY --voice-model M [--only PATTERN] [--senko PYTHON]
+python benchmarks/speed.py REPLAY --voice-model M [--only PATTERN] [--senko PYTHON] [--folder DIR]
 
 Each case is a new process on one thread with an empty cache, unless it says "cached". The long
 recordings repeat the replay's test shows; galleries and lists are filled with made-up people.
@@ -17,7 +17,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from functools import cache
+from contextlib import chdir
 from itertools import cycle, product
 from pathlib import Path
 
@@ -37,14 +37,28 @@ SHOW = (
 )
 
 
-class Repeated:
-    """The test shows end to end, again and again, as one recording with its turns and words."""
+ARCHIVE = (
+    "people list archive",
+    "shows list archive",
+    "search archive the",
+    "people rename archive speaker#1 'Ann Lee'",
+    "people where archive 'Ann Lee'",
+    "people explain archive 'Ann Lee'",
+    "people history archive",
+    "people correct archive archive/shows/1h.json",
+    "people export archive exported",
+    "people remove archive 'Ann Lee'",
+    "shows drop archive 1h",
+)
 
-    def __init__(self, replay: Path, duration: float) -> None:
+
+class Repeated:
+    """Some shows end to end, again and again, as one recording with its turns and words."""
+
+    def __init__(self, shows: Path, duration: float) -> None:
         self.duration, self.parts, turns, words, clock = duration, [], [], [], 0.0
-        for recording, show in cycle(
-            [(AudioFile(e.audio), e.reference) for e in read_folder(path=replay / "test")]
-        ):
+        episodes = [(AudioFile(e.audio), e.reference) for e in read_folder(path=shows)]
+        for recording, show in cycle(episodes):
             if clock >= duration:
                 break
             self.parts.append((clock, recording))
@@ -72,18 +86,19 @@ class Repeated:
         )
 
 
-@cache
 def make(name: str, replay: Path) -> str:
-    """Write one input into the current folder, the first time that a case names it."""
+    """Write one input into the current folder, unless it is there."""
     stem, _, kind = name.partition(".")
+    if Path(name).exists():
+        return name
     if stem in LENGTHS and kind in ("flac", "wav"):
-        write_flac(Repeated(replay, LENGTHS[stem]), Path(f"{stem}.flac"))
+        write_flac(Repeated(replay / "test", LENGTHS[stem]), Path(f"{stem}.flac"))
         if kind == "wav":
             subprocess.run(["ffmpeg", "-v", "error", "-i", f"{stem}.flac", name], check=True)
+    elif kind == "words":
+        Repeated(replay / "test", LENGTHS[stem]).show.save(f"{name}/{stem}.vtt")
     elif stem in LENGTHS:
-        Repeated(replay, LENGTHS[stem]).show.save(name)
-    elif kind == "yaml":
-        Path(name).write_text(f"extends: default\nrecognizer: {{use: whisper, hear: {stem}}}")
+        Repeated(replay / "test", LENGTHS[stem]).show.save(name)
     elif kind == "txt":
         real = (replay / "names.txt").read_text("utf-8").splitlines()
         parts = [sorted({person.split()[at] for person in real}) for at in (0, -1)]
@@ -117,6 +132,13 @@ def cases(model: str, senko: str | None) -> Iterator[tuple[str, str]]:
             f"bnspkid identify {given} --voices @10.voices {voice}",
         )
         yield f"name, {length}", f"bnspkid name @{length}.vtt"
+        yield (
+            f"name --same-format, {length}",
+            f"bnspkid name @{length}.vtt --same-format -o own.vtt",
+        )
+        yield f"name to a result, {length}", f"bnspkid name @{length}.vtt -o named.json"
+        yield f"name again, {length}", "bnspkid name named.json"
+        yield f"explain, {length}", "bnspkid explain named.json"
         yield f"convert, {length}", f"bnspkid convert @{length}.json out.vtt"
         yield f"evaluate, {length}", f"bnspkid evaluate @{length}.rttm @{length}.rttm"
         yield (
@@ -125,6 +147,7 @@ def cases(model: str, senko: str | None) -> Iterator[tuple[str, str]]:
         )
     for size in (100, 100_000):
         yield f"name, 1h, list of {size}", f"bnspkid name @1h.vtt --names @{size}.txt"
+        yield f"name, 1h, {size} hints", f"bnspkid name @1h.vtt --hints @{size}.txt"
     for size, state in product((10, 1000), ("", ", cached")):
         yield (
             f"identify, 30s, gallery of {size}{state}",
@@ -136,11 +159,14 @@ def cases(model: str, senko: str | None) -> Iterator[tuple[str, str]]:
         f"bnspkid voices add Someone {example} --start 19 --end 44 --voice-model {model}",
     )
     yield "identify from audio alone, the example", f"bnspkid identify {example} {voice}"
-    for hear in ("all", "changes"):
-        yield (
-            f"identify from audio alone, 1h, hear: {hear}",
-            f"bnspkid identify @1h.flac --config @{hear}.yaml {voice}",
-        )
+    yield "voices remove", "bnspkid voices remove Someone"
+    for flag in ("", " --names-only"):
+        yield f"identify from audio alone, 1h{flag}", f"bnspkid identify @1h.flac {voice}{flag}"
+    video = ROOT / "examples/television/late-news.mkv"
+    yield "identify --no-text, the example video", f"bnspkid identify {video} --no-text {voice}"
+    yield "verify, the example", f"bnspkid verify {ROOT}/examples/trials/trials {voice}"
+    for command in ("rules", "schema", f"fetch --voice-model {model}", "clear-cache"):
+        yield command.split()[0], f"bnspkid {command}"
     yield "bnspkid.identify, the example", f"python -c {shlex.quote(IDENTIFY)} {example} {model}"
     yield (
         "calibrate, 2 voices",
@@ -149,8 +175,10 @@ def cases(model: str, senko: str | None) -> Iterator[tuple[str, str]]:
     for state in ("", ", cached"):
         yield f"run, the example recipe{state}", f"bnspkid run {ROOT}/recipes/example --threads 1"
     for state in ("", ", cached"):
-        yield f"archive, 1h{state}", f"bnspkid archive @1h.flac --no-text --out archive {voice}"
-    yield "people list, cached", "bnspkid people list archive"
+        given = "@1h.flac --transcripts @1h.words"
+        yield f"archive, 1h with words{state}", f"bnspkid archive {given} --out archive {voice}"
+    for command in ARCHIVE:
+        yield f"archive of 1h: {command.partition(' archive')[0]}", f"bnspkid {command}"
 
 
 def measure(command: list[str]) -> tuple[float, float, float]:
@@ -163,7 +191,7 @@ def measure(command: list[str]) -> tuple[float, float, float]:
     )
     if done.returncode:
         sys.exit(done.stderr.decode())
-    user, system, kilobytes = map(float, Path("time.txt").read_text().split())
+    user, system, kilobytes = map(float, Path("time.txt").read_bytes().split())
     return user + system, time.perf_counter() - start, kilobytes / 1024
 
 
@@ -173,12 +201,15 @@ def main() -> None:
     parser.add_argument("--voice-model", default="campplus")
     parser.add_argument("--only", default="", help="a regular expression for the cases' titles")
     parser.add_argument("--senko", help="the Python of an environment with senko")
+    parser.add_argument("--folder", type=Path, help="keep the inputs here, for the next run")
     args = parser.parse_args()
     model = (
         Path(args.voice_model).resolve() if Path(args.voice_model).exists() else args.voice_model
     )
-    with tempfile.TemporaryDirectory() as folder:
-        os.chdir(folder)
+    with tempfile.TemporaryDirectory() as scratch, chdir(args.folder or scratch):
+        folder = Path.cwd()
+        for made in ("archive", "exported", "fit", "out"):
+            shutil.rmtree(made, ignore_errors=True)
         os.environ |= {
             "BNSPKID_CACHE": f"{folder}/cache",
             "OMP_NUM_THREADS": "1",

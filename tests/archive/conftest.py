@@ -89,6 +89,9 @@ def killed():
     It tells whether the kill came before the end.
     """
 
+    if not hasattr(os, "fork"):
+        pytest.skip("needs a system that can fork")
+
     def fused(function, writes):
         def counted(*arguments, **options):
             if next(writes) == 0:

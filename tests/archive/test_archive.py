@@ -72,7 +72,7 @@ def test_a_new_transcript_or_gallery_is_read_without_losing_corrections(
     archive = build()
     archive.rename("Cy Dunn", "Cyrus Dunn")
     words = radio / "tue/news.json"
-    said = json.loads(words.read_text())
+    said = json.loads(words.read_text("utf-8"))
     said["segments"][0]["words"] = [
         {"word": w.text, "start": w.start, "end": w.end} for w in toys.words("I'm Bob Ray", 0)
     ]
@@ -102,7 +102,7 @@ def test_a_correction_saved_from_a_page_reaches_every_show(labels, build, tmp_pa
     show.rename(show.turns[0].speaker, "<b>Bob</b>").save(tmp_path / "saved.json")
     assert archive.correct(tmp_path / "saved.json") == ["<b>Bob</b>"]
     assert labels(archive, "mon/news")[1] == "<b>Bob</b>"
-    assert "<b>Bob" not in (archive.folder / "index.html").read_text()
+    assert "<b>Bob" not in (archive.folder / "index.html").read_text("utf-8")
     archive.rename("Ann Lee", None)
     assert "Ann Lee" not in labels(archive, "mon/news")
 
@@ -148,6 +148,7 @@ def test_local_workers_give_the_same_archive(build):
     assert contents(build("two", threads=2)) == contents(build("one"))
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs signals")
 def test_killing_a_worker_and_then_the_driver_loses_nothing(
     build, radio, tmp_path, toy_config, calls, monkeypatch
 ):

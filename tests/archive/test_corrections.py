@@ -92,7 +92,7 @@ def test_every_kind_of_correction_is_taken_from_a_saved_result(build, labels, cl
 
 def test_a_name_typed_into_a_saved_file_is_taken(build, labels, tmp_path):
     archive = build()
-    document = json.loads((archive.folder / "shows/tue/news.json").read_text())
+    document = json.loads((archive.folder / "shows/tue/news.json").read_text("utf-8"))
     document["turns"][0]["speaker"] = "Bob Ray"
     (tmp_path / "typed.json").write_text(json.dumps(document))
     assert archive.correct(tmp_path / "typed.json") == ["Bob Ray"]

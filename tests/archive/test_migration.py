@@ -13,7 +13,7 @@ from bnspkid.archive.access import reading
 from bnspkid.pipeline.config import load_config
 
 OLD = Path(__file__).with_name("version-1")
-SCRIPTS = json.loads((OLD / "scripts.json").read_text())
+SCRIPTS = json.loads((OLD / "scripts.json").read_text("utf-8"))
 
 
 @pytest.fixture
@@ -23,7 +23,9 @@ def old(tmp_path, record):
     for seed, (name, script) in enumerate(SCRIPTS.items()):
         toys.write_show(record.folder / name, script, seed)
     with closing(sqlite3.connect(tmp_path / "old/index.sqlite")) as db:
-        db.executescript((OLD / "index.sql").read_text().replace("RADIO", str(record.folder)))
+        db.executescript(
+            (OLD / "index.sql").read_text("utf-8").replace("RADIO", str(record.folder))
+        )
     return Archive(tmp_path / "old")
 
 
@@ -68,7 +70,7 @@ def test_its_corrections_and_its_removal_hold_in_new_and_reread_shows(
 
 def test_a_page_saved_before_the_migration_adds_only_what_is_new(old, record, labels, tmp_path):
     page = tmp_path / "wed.json"
-    page.write_text((OLD / "wed.json").read_text().replace("RADIO", str(record.folder)))
+    page.write_text((OLD / "wed.json").read_text("utf-8").replace("RADIO", str(record.folder)))
     old.rename("Bob Ray", "Robert Ray")
     with pytest.raises(InputError, match="Bob Ray was not applied"):
         old.correct(page)

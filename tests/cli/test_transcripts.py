@@ -22,7 +22,7 @@ def test_json_maps_each_label_to_its_name(cli):
 
 
 def test_standard_input_goes_to_standard_output(cli, monkeypatch):
-    text = (CASES / "clean.vtt").read_text()
+    text = (CASES / "clean.vtt").read_text("utf-8")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
     for number, name in enumerate(NAMES):
         text = text.replace(f"SPEAKER_0{number}", name)
@@ -37,7 +37,7 @@ def test_each_input_gets_its_copy_and_a_bad_one_stops_no_other(cli, tmp_path):
     for word in old["results"]["channels"][0]["alternatives"][0]["words"]:
         word["speaker"] = NAMES[word["speaker"]]
     assert json.loads((tmp_path / "deepgram.named.json").read_bytes()) == old
-    assert "spk_" not in (tmp_path / "amazon.named.json").read_text()
+    assert "spk_" not in (tmp_path / "amazon.named.json").read_text("utf-8")
 
 
 def test_a_result_of_ours_stays_one(cli, tmp_path):

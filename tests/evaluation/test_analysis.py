@@ -156,3 +156,9 @@ def test_figures_show_the_tables_counts(small):
 def test_bad_input_is_refused(references, systems, message):
     with pytest.raises(InputError, match=message):
         analyse(references, systems)
+
+
+def test_many_speaker_shows_get_ten_folds():
+    table = pd.DataFrame({"speech": np.random.default_rng(0).uniform(0, 60, 700)})
+    found = predict_recognition(table, table["speech"] > 20)
+    assert (found.importances.shape, found.table["F-measure"].min() > 99) == ((10, 1), True)

@@ -118,7 +118,7 @@ def test_the_example_plug_in_installs_and_joins_the_example_table(
     assert found["reference", "gmm+tree"] == 0 < found["reference", "gmm"]
     assert '"source": "voice"' in (
         outcome.folder / "results/mine/reference/newscast.json"
-    ).read_text().replace('":"', '": "')
+    ).read_text("utf-8").replace('":"', '": "')
 
 
 def planned(recipe, shared, tmp_path, **more):

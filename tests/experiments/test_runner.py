@@ -69,8 +69,8 @@ def test_a_recipe_gives_tables_results_and_what_it_takes_to_repeat_them(run, tmp
     assert errors(outcome) == {"both": 25, "voice": 50}
     assert "25.00 (0.0 to 50.0)" in outcome.report
     assert "1.00 + 2.00 + 3.00 = 6.00" in outcome.report
-    assert r"\toprule" in (outcome.folder / "reports/main/errors.tex").read_text()
-    assert json.loads((outcome.folder / "versions.json").read_text())["packages"]["numpy"]
+    assert r"\toprule" in (outcome.folder / "reports/main/errors.tex").read_text("utf-8")
+    assert json.loads((outcome.folder / "versions.json").read_text("utf-8"))["packages"]["numpy"]
     assert bnspkid.Show.load(outcome.folder / "results/both/automatic/c.json").names == [
         "Ann Lee",
         "Cy Dunn",
@@ -169,7 +169,7 @@ def test_a_recipe_of_trials_needs_no_shows(examples, tmp_path):
     alone = bnspkid.verify(trials, config="classic").measures()
     assert found.loc["s (scorer=gmm-ubm)"].tolist() == pytest.approx(list(alone.values()), rel=1e-4)
     assert found["EER (%)"].max() < 15
-    assert r"EER (\%)" in (outcome.folder / "reports/v/verification.tex").read_text()
+    assert r"EER (\%)" in (outcome.folder / "reports/v/verification.tex").read_text("utf-8")
     assert (outcome.folder / "reports/v/det.pdf").is_file()
     changes = {"systems.s.choose": {"by": "eer", "trials": trials}}
     with pytest.raises(InputError, match="other trials than the test's"):
@@ -290,10 +290,20 @@ def test_learning_from_a_test_show_is_refused_under_any_name(run, tmp_path, wher
         run()
 
 
+def test_training_on_a_recording_of_the_trials_is_refused(run, tmp_path):
+    heard = min((tmp_path / "data/train").glob("*.flac"))
+    shutil.copy(heard, tmp_path / "copy.flac")
+    (tmp_path / "trials").write_text("0 copy.flac data/test/c.flac\n")
+    with pytest.raises(InputError, match=r"copy\.flac: is tested in trials and is also in the set"):
+        run(f"reports.v={{use: verification, trials: {tmp_path / 'trials'}}}")
+
+
 def test_the_schema_takes_our_recipes_and_refuses_a_misspelt_key(examples):
     schema, recipes = json_schema(), examples.parent / "recipes"
-    assert json.loads((recipes / "schema.json").read_text()) == schema, "run `bnspkid schema`"
-    for text in [RECIPE, *(path.read_text() for path in recipes.glob("*/*.yaml"))]:
+    assert json.loads((recipes / "schema.json").read_text("utf-8")) == schema, (
+        "run `bnspkid schema`"
+    )
+    for text in [RECIPE, *(path.read_text("utf-8") for path in recipes.glob("*/*.yaml"))]:
         jsonschema.validate(yaml.safe_load(text), schema)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(yaml.safe_load(RECIPE.replace("sets:", "set:")), schema)

@@ -43,7 +43,7 @@ def test_every_later_step_repeats_a_saved_result(audio, hearing, tmp_path):
     assert [(s.name, s.heard) for s in show.speakers[:2]] == [("Ed Fox", True), ("Bob Ray", False)]
     saved = tmp_path / "saved.json"
     assert reloaded(show, tmp_path).result == show.result
-    assert "vectors" not in saved.read_text()
+    assert "vectors" not in saved.read_text("utf-8")
     for again in (
         bnspkid.name(saved, config=hearing),
         bnspkid.name(saved, config=hearing, keep_names=True),
@@ -58,7 +58,7 @@ def test_a_saved_result_keeps_the_list_that_it_was_named_from(audio, hearing, tm
     show = reloaded(bnspkid.identify(audio, names=people, config=hearing), tmp_path)
     again = bnspkid.name(show, config=hearing).speakers[0]
     assert (again.name, again.heard, again.fields) == ("Edward Fox", False, {"party": "Green"})
-    assert "Quirk" not in (tmp_path / "saved.json").read_text()
+    assert "Quirk" not in (tmp_path / "saved.json").read_text("utf-8")
 
 
 def test_a_list_that_is_stored_only_in_part_gives_the_answer_of_the_whole(audio, hearing, tmp_path):
@@ -75,7 +75,7 @@ def test_a_heard_name_is_marked_and_enrolled_only_once_it_is_attested(audio, hea
     assert "Ed Fox (heard)" in repr(show)
     assert "only heard" in show.explain("Ed Fox")
     show.save(tmp_path / "saved.json")
-    assert json.loads((tmp_path / "saved.json").read_text())["speakers"][0]["heard"] is True
+    assert json.loads((tmp_path / "saved.json").read_text("utf-8"))["speakers"][0]["heard"] is True
     with pytest.raises(InputError, match="only heard"):
         gallery.add_speaker(show, "Ed Fox")
     attested = (
@@ -109,7 +109,7 @@ def test_an_edited_word_is_read_by_the_sources(audio, hearing):
 
 def test_an_edit_by_hand_in_the_saved_file_is_kept(audio, hearing, tmp_path):
     bnspkid.identify(audio, config=hearing).rename("speaker#1", "Bob Ray").save(tmp_path / "a.json")
-    document = json.loads((tmp_path / "a.json").read_text())
+    document = json.loads((tmp_path / "a.json").read_text("utf-8"))
     document["turns"][2]["speaker"] = "Bob Ray"
     (tmp_path / "a.json").write_text(json.dumps(document))
     show = bnspkid.name(tmp_path / "a.json", config=hearing)

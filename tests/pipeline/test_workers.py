@@ -1,5 +1,4 @@
 import os
-import signal
 from functools import partial
 
 import pytest
@@ -16,7 +15,7 @@ def mortal_work():
         with (folder / str(deaths)).open("a") as tries:
             if tries.tell() < deaths:
                 print(end="x", file=tries, flush=True)
-                os.kill(os.getpid(), signal.SIGKILL)
+                os.kill(os.getpid(), 9)
         return deaths
 
     return work
@@ -27,7 +26,7 @@ def test_a_task_whose_worker_dies_is_tried_again_alone_and_then_given_up(tmp_pat
     work = partial(mortal_work(), tmp_path)
     with running(threads=2):
         assert sorted(workers.run_tasks(work, [9, 1, 0], lost=lambda task: -task)) == [-9, 0, 1]
-        assert (tmp_path / "9").read_text() == "xx"
+        assert (tmp_path / "9").read_text("utf-8") == "xx"
         with pytest.raises(InputError, match="its worker died"):
             list(workers.run_tasks(work, [0, 9]))
 

@@ -49,7 +49,7 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(ZeroDivisionError), replacing(path) as scratch:
         scratch.write_text("half")
         raise ZeroDivisionError
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+    assert [file.read_text("utf-8") for file in tmp_path.iterdir()] == ["old"]
 
 
 def test_models_are_refused_by_kind_and_when_damaged(tmp_path):

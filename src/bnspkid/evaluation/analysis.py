@@ -14,7 +14,7 @@ from bnspkid.core.errors import InputError
 from bnspkid.core.names import name_key, nearest, tidy_name
 from bnspkid.core.timeline import Span, Turn
 from bnspkid.evaluation.characteristics import speech_characteristics
-from bnspkid.evaluation.prediction import FEWEST, Prediction, predict_recognition
+from bnspkid.evaluation.prediction import FEWEST, MOST_LEFT_OUT, Prediction, predict_recognition
 from bnspkid.evaluation.speakers import speaker_times
 
 ORACLE = "oracle"
@@ -226,3 +226,5 @@ def _notes(described: pd.DataFrame, prediction: Prediction | None) -> Iterator[s
         yield f"No prediction: {counts}; it takes {FEWEST} of each, with differing characteristics."
     elif min(found, missed) < _STEADY:
         yield f"The prediction rests on few cases, and chance weighs on it: {counts}."
+    elif len(described) > MOST_LEFT_OUT:
+        yield f"With {len(described)} speaker-shows, ten folds take the place of leaving one out."

@@ -14,6 +14,7 @@ from bnspkid.core.runtime import parallel_map, track
 from bnspkid.evaluation.speakers import Retrieval
 
 FEWEST = 2  # of each outcome: with one, leaving it out leaves nothing to learn from
+MOST_LEFT_OUT = 600  # examples that are left out one by one, which takes time by their square
 
 _NESTED_FOLDS = 10
 
@@ -35,13 +36,15 @@ def predict_recognition(
 
     The paper picks its optimal subset on the leave-one-out folds that it reports, which flatters
     it. The nested figure picks a subset anew inside each of ten folds, by ten inner folds.
+    With more than `MOST_LEFT_OUT` examples, ten folds also take the place of leaving one out.
     """
     outcomes = np.array(recognised, bool)
     distinct = characteristics.loc[:, characteristics.nunique() > 1].T.drop_duplicates().T
     if min(outcomes.sum(), (~outcomes).sum()) < FEWEST or distinct.empty:
         return None
     values = distinct.to_numpy(np.float32)
-    rotations = _Validation(values, outcomes, np.arange(len(outcomes)), seed)
+    folds = np.arange(len(outcomes)) if len(outcomes) <= MOST_LEFT_OUT else _dealt(outcomes, seed)
+    rotations = _Validation(values, outcomes, folds, seed)
     path = list(track(rotations.eliminations(), "Selecting characteristics", values.shape[1]))
     best = _best(path)
     guesses = {

@@ -78,6 +78,7 @@ class Plan:
 
     def refuse_leaks(self) -> None:
         """Refuse to train, calibrate or enrol on a test show, known by its name or its sound."""
+        self._refuse_heard_trials()
         if (test := self.sets.get(self.recipe.test)) is None:
             return
         for uri, count in Counter(uri for uri, _, _ in test.contents).most_common(1):
@@ -94,6 +95,23 @@ class Plan:
         for clip in (clip for member in gallery for clip in member.clips):
             if uri := marks.get(remembered_digest(clip)):
                 raise InputError(f"{clip}: is the test show {uri}; enrol from other recordings")
+
+    def _refuse_heard_trials(self) -> None:
+        """Refuse to train on a recording of a report's trials, known by its sound."""
+        from bnspkid.experiments.verification import open_trials
+
+        trained = [name for call in self.models.values() for name in call.sets.values()]
+        trained += [TRAINING_SET] if self.systems and TRAINING_SET in self.sets else []
+        reports = (call.options for call in self.reports.values() if call.name == "verification")
+        for options in reports if trained else ():
+            heard = {mark: name for name in trained for mark in self.sets[name].marks()}
+            _, clips = open_trials(options["trials"], options.get("audio"))
+            for path in dict.fromkeys(clip.path for own in clips for clip in own):
+                if name := heard.get(remembered_digest(path)):
+                    raise InputError(
+                        f"{path}: is tested in {options['trials'].name} and is also in the set "
+                        f"{name}, which trains; take it out of one of them"
+                    )
 
     def _learning_sets(self) -> Iterator[tuple[Keys, str]]:
         """Yield each set that something learns from, with the setting that names it."""

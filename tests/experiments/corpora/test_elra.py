@@ -67,7 +67,7 @@ def test_mediaevals_outputs(shared):
         automatic=data / "repere-automatic", annotations=data / "annotations/repere", subset="dev2"
     )
     lines = {
-        k: (data / f"repere-automatic/{k}/dev2.MESeg").read_text().splitlines()
+        k: (data / f"repere-automatic/{k}/dev2.MESeg").read_text("utf-8").splitlines()
         for k in ("speaker", "written", "spoken")
     }
     assert len(episodes) == 27

@@ -68,7 +68,7 @@ def test_mdtm_with_uem(tmp_path):
 
 def test_kaldi_samples(shared):
     folder = shared / "data/formats"
-    facts = json.loads((folder / "facts.json").read_text())
+    facts = json.loads((folder / "facts.json").read_text("utf-8"))
     for name in ("mini_librispeech", "mini_librispeech2"):
         fact = facts[f"kaldi/{name}/segments"]
         episodes = read_kaldi(path=folder / "kaldi" / name, audio=False)
