@@ -72,7 +72,7 @@ def _turns(tracks: Tracks) -> Iterator[tuple[int, int, int]]:
         for start, end in pairwise(edges):
             runs[int(column[start])].append([start, end])
     runs.pop(NOBODY, None)
-    silence = np.ones(len(tracks.odds))
+    silence = np.broadcast_to(1.0, len(tracks.odds))
     for track, own in sorted(runs.items()):
         for start, end in _bridge(own, tracks, silence, _PAUSE):
             if (end - start) * STEP >= _BLIP:

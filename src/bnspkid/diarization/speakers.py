@@ -188,4 +188,7 @@ def _decode(heard: Listener, own: NDArray, rivals: Sequence[Link]) -> NDArray:
     changes = np.array([phrase.change for phrase in heard.phrases])
     tracks = np.array([phrase.track for phrase in heard.phrases])
     prices = np.log(1 / changes - 1).clip(0.1) * (tracks == np.roll(tracks, 1))
-    return np.unique(viterbi(scores, prices), return_inverse=True)[1]
+    # A change is free between tracks, so they are decoded apart, which holds less in memory.
+    cuts = np.flatnonzero(np.diff(tracks)) + 1
+    paths = map(viterbi, np.split(scores, cuts), np.split(prices, cuts))
+    return np.unique(np.concatenate(list(paths)), return_inverse=True)[1]
