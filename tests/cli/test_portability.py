@@ -57,6 +57,7 @@ def test_a_read_only_cache_and_gallery_cost_only_time(tmp_path, toy_config, monk
     monkeypatch.setattr(atomic.Path, "mkdir", refuse)
     monkeypatch.setattr(Path, "unlink", refuse)
     assert bnspkid.identify(audio, voices=voices, config=toy_config).names == ["Bob Ray"]
+    assert bnspkid.diarize(audio, config="classic").result.duration == 16
     assert caplog.text.count("nothing is cached") == 1
     with pytest.raises(bnspkid.InputError, match="can't be deleted"):
         bnspkid.Gallery(voices, config=toy_config).remove("Bob Ray")

@@ -1,9 +1,7 @@
 """Sound from any file that FFmpeg decodes, and sound to FLAC and Opus."""
 
 import io
-import tempfile
 import threading
-import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +16,7 @@ from bnspkid.core.runtime import track
 from bnspkid.formats.mixing import Mixer
 from bnspkid.formats.plain import located
 from bnspkid.storage.atomic import replacing
-from bnspkid.storage.folders import cache_folder
+from bnspkid.storage.folders import scratch_file
 
 AUDIO_EXTENSIONS = frozenset({
     ".wav", ".flac", ".mp3", ".opus", ".ogg", ".oga", ".m4a", ".m4b", ".aac", ".sph", ".aif",
@@ -70,9 +68,7 @@ class AudioFile:
     def _decoded(self) -> "_Decoded":
         with self._lock:
             if self._state is None:
-                scratch = _scratch_file()
-                weakref.finalize(self, scratch.close)
-                self._state = _decode(self.path, scratch)
+                self._state = _decode(self.path, scratch_file(self))
             return self._state
 
 
@@ -88,14 +84,6 @@ class _Decoded:
         if self.gain != 1:
             samples *= self.gain
         return Audio(np.clip(samples, -1, 1, out=samples) if self.overshoots else samples)
-
-
-def _scratch_file() -> IO[bytes]:
-    """Open a nameless file in the cache, since the system's folder for them may be in memory."""
-    try:
-        return tempfile.TemporaryFile(dir=cache_folder("scratch"))
-    except (InputError, OSError):  # the cache is read-only
-        return tempfile.TemporaryFile()
 
 
 def _decode(path: Path, store: IO[bytes]) -> _Decoded:

@@ -1,9 +1,12 @@
 """Where bnspkid keeps things between runs."""
 
 import os
+import tempfile
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 import platformdirs
 
@@ -24,6 +27,19 @@ def cache_folder(part: str) -> Path:
             f"{root}: the cache can't be made here ({error.strerror}); set BNSPKID_CACHE"
         ) from error
     return root / part
+
+
+def scratch_file(owner: object) -> IO[bytes]:
+    """Open a nameless file that lasts as long as its owner.
+
+    It lies in the cache if that can be written, since the system's folder may be in memory.
+    """
+    try:
+        file = tempfile.TemporaryFile(dir=cache_folder("scratch"))  # noqa: SIM115
+    except (InputError, OSError):
+        file = tempfile.TemporaryFile()  # noqa: SIM115
+    weakref.finalize(owner, file.close)
+    return file
 
 
 def data_folder() -> Path:

@@ -1,15 +1,13 @@
 """A long array on disk, for frames that would make memory grow with the recording."""
 
-import tempfile
 import threading
-import weakref
 from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bnspkid.core.errors import InputError
-from bnspkid.storage.folders import cache_folder
+from bnspkid.storage.folders import scratch_file
 
 
 class StoredRows:
@@ -22,8 +20,7 @@ class StoredRows:
     """
 
     def __init__(self, blocks: Iterable[NDArray]) -> None:
-        self._file = tempfile.TemporaryFile(dir=cache_folder("scratch"))  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
+        self._file = scratch_file(self)
         self._lock, self._rows, self._width = threading.Lock(), 0, 0
         for block in blocks:
             self._rows, self._width = self._rows + len(block), block.shape[1]
@@ -43,5 +40,5 @@ class StoredRows:
         array = np.empty((len(wanted), self._width), np.float32)
         with self._lock:
             self._file.seek(4 * self._width * wanted.start)
-            self._file.readinto(array.reshape(-1))  # type: ignore[arg-type]
+            self._file.readinto(array.reshape(-1))  # type: ignore[attr-defined]
         return array

@@ -1,13 +1,11 @@
 """A list of arrays on disk, for training data that may outgrow memory."""
 
-import tempfile
-import weakref
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bnspkid.storage.folders import cache_folder
+from bnspkid.storage.folders import scratch_file
 
 
 class Spool:
@@ -18,8 +16,7 @@ class Spool:
     """
 
     def __init__(self, arrays: Iterable[NDArray] = ()) -> None:
-        self._file = tempfile.TemporaryFile(dir=cache_folder("scratch"))  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
+        self._file = scratch_file(self)
         self._entries: list[tuple[int, tuple[int, ...], np.dtype]] = []
         for array in arrays:
             self.append(array)
@@ -35,7 +32,7 @@ class Spool:
         offset, shape, dtype = self._entries[at]
         array = np.empty(shape, dtype)
         self._file.seek(offset)
-        self._file.readinto(array.reshape(-1))  # type: ignore[arg-type]
+        self._file.readinto(array.reshape(-1))  # type: ignore[attr-defined]
         return array
 
     def __iter__(self) -> Iterator[NDArray]:
