@@ -24,9 +24,9 @@ from bnspkid.text.screen.showings import ATTESTED, Showing, find_showings
 KIND = "captions"
 
 _LEAST_BELIEF = 0.02
-# However clear its captions, one name in ten is wrong on REPERE's automatic turns, and hardly any
-# on its reference turns. Turns that come without audio may be as rough as the former.
-_SUREST_UNHEARD, _SUREST_HEARD = 0.9, 0.97
+# However clear its captions, one name in twenty is wrong on the automatic turns of REPERE's dev2
+# and test1, and hardly any on reference turns. Turns that come without audio may be as rough.
+_SUREST_UNHEARD, _SUREST_HEARD = 0.95, 0.97
 
 
 @dataclass(frozen=True, kw_only=True)
