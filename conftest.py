@@ -16,7 +16,9 @@ def own_folders(request, tmp_path_factory, monkeypatch):
     """Give each test an empty cache of results and no user calibrations."""
     cache = request.config.cache.mkdir(os.environ.get("PYTEST_XDIST_WORKER", "alone"))
     for part in cache.iterdir():
-        if part.name != "models":  # which are converted once
+        if part.is_file():
+            part.unlink()
+        elif part.name != "models":  # which are converted once
             shutil.rmtree(part)
     monkeypatch.setenv("BNSPKID_CACHE", str(cache))
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests/support"), prepend=os.pathsep)

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from bnspkid import InputError, ModelError
+from bnspkid.storage import cache
 from bnspkid.storage.atomic import replacing
 from bnspkid.storage.cache import cached_json, forget, remembered_digest
 from bnspkid.storage.folders import cache_folder, owned_folder
@@ -31,6 +32,16 @@ def test_the_cache_keeps_to_its_limit(monkeypatch):
     kept = list(cache_folder("results").glob("*/*"))
     assert 50_000 < sum(path.stat().st_size for path in kept) <= 100_000
     assert "99" in {path.name for path in kept}
+
+
+def test_the_cache_is_listed_only_when_it_has_grown_or_its_limit_has_changed(monkeypatch):
+    listings = []
+    monkeypatch.setattr(cache, "_trim", lambda _, limit: listings.append(limit))
+    for megabytes, count in (("1", 9), ("1", 11), ("1", 2), ("2", 1)):
+        monkeypatch.setenv("BNSPKID_CACHE_MB", megabytes)
+        for number in range(count):
+            cached_json(f"{count}-{number}", lambda: "x" * 5000)
+    assert listings == [1e6, 1e6, 2e6]
 
 
 def test_a_file_changed_under_its_old_size_and_date_gets_a_new_digest(tmp_path):

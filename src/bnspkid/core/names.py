@@ -14,6 +14,7 @@ _ANONYMOUS = re.compile(
 )
 # Unicode takes no accent off these letters.
 _STROKED = str.maketrans(dict(zip("øłđðħıŧæœþ", [*"olddhit", "ae", "oe", "th"], strict=True)))
+_PUNCTUATION = str.maketrans("-_.,", "    ", "'")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,13 +48,15 @@ def tidy_name(label: str) -> str:
     return " ".join(unicodedata.normalize("NFC", label).replace("_", " ").split())
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 18)
 def name_key(name: str) -> str:
     """Return what all the ways to write one name share: no case, accents or punctuation.
 
     >>> name_key("Jean-Marie_LE_PEN") == name_key("Jean-Marie Le Pen")
     True
     """
+    if name.isascii():
+        return " ".join(name.lower().translate(_PUNCTUATION).split())
     plain = re.sub("[\u0300-\u036f'’ʼ]", "", unicodedata.normalize("NFKD", name.casefold()))
     return " ".join(re.sub(r"[-_.,‐‑–]", " ", plain.translate(_STROKED)).split())
 

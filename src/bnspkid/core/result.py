@@ -125,9 +125,11 @@ class Result:
 
         def moved(items: tuple[Any, ...]) -> tuple[Any, ...]:
             return tuple(
-                replace(item, speaker=labels[item.speaker]) if item.speaker in labels else item
+                replace(item, speaker=new[item.speaker]) if item.speaker in new else item
                 for item in items
             )
 
-        turns, words, evidence = moved(self.turns), moved(self.words), moved(self.evidence)
+        new = {old: label for old, label in labels.items() if old != label}
+        words = tuple(w.said_by(new[w.speaker]) if w.speaker in new else w for w in self.words)
+        turns, evidence = moved(self.turns), moved(self.evidence)
         return replace(self, turns=turns, words=words, evidence=evidence, layers=None)

@@ -112,6 +112,8 @@ def seconds(value: object) -> float:
 
 
 def _signed(value: object) -> float:
+    if type(value) is float and 0 <= value <= MAX_SECONDS:  # as most of JSON's are
+        return value
     text = str(value).strip().replace(",", ".")
     try:
         clock = _CLOCK.fullmatch(text) if ":" in text else None

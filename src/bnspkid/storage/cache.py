@@ -22,7 +22,7 @@ from bnspkid.storage.folders import cache_folder, cache_root
 T = TypeVar("T")
 
 _DEFAULT_MEGABYTES = 2000
-_written = 0  # bytes, since this process started
+_MARKS = 50_000  # of the tally, in a tenth of the limit; by default each is a block of the disk
 
 
 def cached_json(key: str | None, compute: Callable[[], Any], *, group: str = "shows") -> Any:
@@ -111,19 +111,25 @@ def _cached(
 
 
 def _keep_within_limit(added: int) -> None:
-    """Trim on a process's first write, and again whenever it has added a tenth of the limit."""
-    global _written
+    """Trim whenever a tenth of the limit has been added, since listing a full cache is slow.
+
+    All processes count what they add in one file, whose length in bytes is the tally.
+    """
     setting = os.environ.get("BNSPKID_CACHE_MB") or _DEFAULT_MEGABYTES
     try:
         limit = float(setting) * 1e6
     except ValueError:
         raise InputError(f"BNSPKID_CACHE_MB is {setting!r}: give a number of megabytes") from None
-    _written += added
-    _trim(cache_folder("results"), limit, round=int(10 * _written / max(limit, 1)))
+    path = cache_root() / f"added-under-{limit:g}"
+    with contextlib.suppress(OSError), path.open("ab") as tally:
+        is_new = not tally.tell()
+        tally.write(bytes(1 + min(int(_MARKS * 10 * added / max(limit, 1)), _MARKS)))
+        if is_new or tally.tell() > _MARKS:
+            tally.truncate(1)
+            _trim(cache_folder("results"), limit)
 
 
-@lru_cache(maxsize=1)
-def _trim(folder: Path, limit: float, *, round: int) -> None:
+def _trim(folder: Path, limit: float) -> None:
     """Delete the entries used longest ago until the rest fill nine tenths of the limit."""
     entries = []
     for path in folder.glob("*/[!.]*"):
