@@ -39,7 +39,7 @@ def test_an_unsure_name_at_a_hand_over_is_heard_again_and_a_sure_one_is_not():
     change = next(word.end for word in words if word.text == "Lagos.")
     turns = [Turn(0, change, "a"), Turn(change, words[-1].end, "b")]
     again = heard_again(words, turns)
-    assert "Maria Okafer" in again and len(again.split()) < 20
+    assert "Maria Okafer" in again and len(again.split()) < 25
     assert heard_again(words, turns, ["Maria Okafer"]) == ""
 
 
@@ -47,7 +47,7 @@ def test_a_show_full_of_unsure_names_is_heard_again_within_a_share():
     names = [f"Thanks to Maria {a}o{b}ano/0.1 there. " for a in "BDKLMPRT" for b in "bdklmprt"]
     words = heard("".join(name + FILLER for name in names))
     turns = [Turn(at, at + 5, f"s{at}") for at in range(0, int(words[-1].end), 5)]
-    assert 0.08 < len(heard_again(words, turns).split()) / len(words) < 0.13
+    assert 0.1 < len(heard_again(words, turns).split()) / len(words) < 0.16
 
 
 def test_a_last_turn_that_ends_without_words_is_heard_again():

@@ -10,7 +10,7 @@ from faster_whisper.feature_extractor import FeatureExtractor
 from faster_whisper.tokenizer import Tokenizer as TheirTokenizer
 
 from bnspkid.core.timeline import Span
-from bnspkid.text.whisper import on_ctranslate2
+from bnspkid.text.whisper import on_ctranslate2, on_onnx
 from bnspkid.text.whisper.on_ctranslate2 import CTranslate2Network
 from bnspkid.text.whisper.on_onnx import OnnxNetwork
 from bnspkid.text.whisper.search import search
@@ -26,6 +26,13 @@ def theirs(tiny_folder):
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(on_ctranslate2._PRECISIONS, "cpu", ("float32",))
         return CTranslate2Network(converted(TINY, "float16"), device="cpu", threads=1)
+
+
+@pytest.fixture(scope="module")
+def thinned(tiny_folder):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(on_onnx._THINNING, (384, True), (None, 1))
+        return OnnxNetwork(converted(TINY, "int8"), threads=1)
 
 
 @pytest.mark.parametrize("bands", [80, 128])
@@ -66,6 +73,28 @@ def test_a_windows_words_do_not_depend_on_its_batch(tiny_folder, audio):
     for beam in (1, 3):
         alone = [network.decode([window], opening, beam)[0].tokens for window in windows]
         assert [decoded.tokens for decoded in network.decode(windows, opening, beam)] == alone
+
+
+@pytest.mark.parametrize("hasty", [False, True])
+def test_a_greedy_search_times_its_words_as_a_second_pass_would(thinned, audio, hasty):
+    network = thinned
+    spans, opening = ((3, 7.5), (19, 31), (7.5, 14)), network.tokenizer.opening("en")
+    windows = [network.encode(audio.crop(*span), hasty=hasty) for span in spans]
+    for window, decoded in zip(windows, network.decode(windows, opening, 1), strict=True):
+        free, wanted = decoded.aligned, network.align(window, opening, decoded.tokens)
+        assert np.percentile(np.abs(free.edges - wanted.edges), 90) <= 0.04
+        assert np.abs(free.log_probabilities - wanted.log_probabilities).mean() < 0.03
+
+
+def test_half_the_frames_keep_the_words_and_their_times(thinned, audio):
+    network, sound = thinned, audio.crop(19, 31)
+    whole, halved = network.encode(sound), network.encode(sound, hasty=True)
+    assert whole.states["keys.0"].shape[-1] == 2 * halved.states["keys.0"].shape[-1]
+    opening = network.tokenizer.opening("en")
+    (decoded,) = network.decode([whole], opening, 1)
+    aligned = network.align(halved, opening, decoded.tokens)
+    assert aligned.log_probabilities.mean() > -0.5
+    assert np.percentile(np.abs(aligned.edges - decoded.aligned.edges), 80) <= 0.1
 
 
 def test_a_card_without_half_precision_gets_another(theirs, monkeypatch):

@@ -26,6 +26,10 @@ def whisper(tiny_folder):
     return Whisper(model="tiny", second_model=None)
 
 
+def misheard(decoded, tokens):
+    return replace(decoded, tokens=tokens, aligned=None)
+
+
 def text(transcript):
     return " ".join(word.text for word in transcript.words)
 
@@ -75,7 +79,7 @@ def test_a_listed_name_gets_its_spelling(whisper, audio, others, monkeypatch):
     def mishear(network, windows, opening, beam):
         (decoded,), tokenizer = decode(network, windows, opening, beam), network.tokenizer
         wrong = tokenizer.decode(decoded.tokens).replace("Helen Marsh", "hell in Marge")
-        return [replace(decoded, tokens=tokenizer.encode(wrong))]
+        return [misheard(decoded, tokenizer.encode(wrong))]
 
     monkeypatch.setattr(OnnxNetwork, "decode", mishear)
     if not others:
@@ -106,7 +110,7 @@ def test_speech_lost_to_an_early_end_or_a_loop_is_heard_again(
 
     def fail_once(*given):
         monkeypatch.setattr(OnnxNetwork, "decode", decode)
-        return [replace(decoded, tokens=fault(decoded.tokens)) for decoded in decode(*given)]
+        return [misheard(decoded, fault(decoded.tokens)) for decoded in decode(*given)]
 
     monkeypatch.setattr(OnnxNetwork, "decode", fail_once)
     said = text(whisper.transcribe(audio, turns[:1], language="en")).lower()
@@ -198,9 +202,7 @@ def test_a_larger_model_mends_a_misheard_name(tiny_folder, audio, monkeypatch):
         monkeypatch.setattr(OnnxNetwork, "decode", count)
         tokenizer, decodings = network.tokenizer, decode(network, windows, opening, beam)
         wrong = (tokenizer.decode(d.tokens).replace("Marsh", "Mosh") for d in decodings)
-        return [
-            replace(d, tokens=tokenizer.encode(w)) for d, w in zip(decodings, wrong, strict=True)
-        ]
+        return [misheard(d, tokenizer.encode(w)) for d, w in zip(decodings, wrong, strict=True)]
 
     def count(network, windows, opening, beam):
         heard.extend(window.duration for window in windows)
@@ -220,7 +222,7 @@ def test_a_missing_gpu_is_an_error_before_any_sound_is_heard(tiny_folder, monkey
 
 
 def test_a_failure_of_the_runtime_is_one_line(whisper, audio, turns, monkeypatch):
-    def fail(*_):
+    def fail(*_, **__):
         raise RuntimeError("out of memory\nat line 12")
 
     monkeypatch.setattr(OnnxNetwork, "encode", fail)

@@ -13,8 +13,8 @@ from bnspkid.text.whisper.biasing import Expected
 from bnspkid.text.whisper.changes import change_times, naming_times
 from bnspkid.text.whisper.windows import unite, within
 
-_SHARE = 0.12  # of the words' time that is heard again at most
-_LEAST = 20.0  # seconds for which there is room however short the show
+_SHARE = 0.15  # of the words' time that is heard again at most
+_LEAST = 24.0  # seconds for which there is room however short the show
 _WORTH = 0.1  # the least that is heard again
 _NEAR = 15.0  # seconds from a change of speaker at which a name matters half as much
 _ASIDE = 0.4  # how much a name matters where speakers are seldom named
@@ -22,7 +22,7 @@ _LIKELY_NAME = 0.4  # a namehood
 _CAPITAL, _PLAIN = 0.4, 0.15  # the chance that an unsure word by a hand-over hides a name
 _HAND_OVER = 3.0, 2.0  # seconds before and after a change of speaker
 _WORDLESS = 1.0  # seconds at the end of a turn, in which a sign-off may have been lost
-_BEFORE, _AFTER = (1.2, 3.2), (0.3, 1.8)  # the least and most seconds of context
+_BEFORE, _AFTER = (3.0, 5.5), (1.2, 2.8)  # the least and most seconds of context
 _PUNCTUATION = {".": 0.5, "?": 0.5, "!": 0.5, ",": 0.15}  # worth a pause of so many seconds
 
 

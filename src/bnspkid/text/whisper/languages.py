@@ -29,6 +29,7 @@ _ALL = Span(0.0, CONTEXT)
 _CERTAINTY_POWER = 4
 _UNLIKELY = 0.1
 _RUN, _GARBLED, _LEAST_CONFIDENCE = 5, 0.8, 0.1  # words, and their mean cost in nats
+_SURE_WORD, _FLUENT = 0.7, 2.0  # a confidence, and such words a second; French gives up to 1.2
 _CONTRADICTION = 3.0, 0.03  # the seconds, and the share of the speech, that are worth a note
 
 
@@ -96,6 +97,13 @@ def is_garbled(words: Sequence[Word]) -> bool:
     """Tell a reading with a run of unsure words, as one of another language may be."""
     costs = -np.log([max(word.confidence or 0.0, _LEAST_CONFIDENCE) for word in words])
     return len(words) < _RUN or bool(np.convolve(costs, np.ones(_RUN)).max() > _RUN * _GARBLED)
+
+
+def is_fluent(words: Sequence[Word], spans: Sequence[Span]) -> bool:
+    """Tell speech in which a model for English alone finds too many sure words to be foreign."""
+    sure = [word.middle for word in words if (word.confidence or 0.0) >= _SURE_WORD]
+    count = sum(span.start <= time < span.end for span in spans for time in sure)
+    return count > _FLUENT * sum(span.duration for span in spans)
 
 
 def may_differ(parts: Iterable[Part], language: str) -> bool:

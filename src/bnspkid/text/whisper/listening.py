@@ -69,11 +69,17 @@ class Listening:
         return pack(self._recording, spans, self._turns, share * self._network.window)
 
     def read(
-        self, windows: Sequence[Window], language: str, task: str, *, beam: bool = True
+        self,
+        windows: Sequence[Window],
+        language: str,
+        task: str,
+        *,
+        beam: bool = True,
+        hasty: bool = False,
     ) -> Iterator[Reading]:
         """Hear each window, and with `beam` the hard ones once more."""
         bias = Bias(self._names, self._network, language)
-        decodings = self._decode(windows, self._network.tokenizer.opening(language), beam)
+        decodings = self._decode(windows, self._network.tokenizer.opening(language), beam, hasty)
         for window, encoded, decoded in track(decodings, task, len(windows)) if windows else ():
             audio = window.audio(self._recording)
             changes = window.own_times(self._changes)
@@ -96,19 +102,20 @@ class Listening:
         return merge_hearings(words, [word for reading in again for word in reading.words])
 
     def _decode(
-        self, windows: Sequence[Window], opening: list[int], beam: bool
+        self, windows: Sequence[Window], opening: list[int], beam: bool, hasty: bool
     ) -> Iterator[tuple[Window, Encoded, Decoded]]:
         count = ceil(len(windows) / self._network.batch)  # of batches, all of about one size
         for first, stop in pairwise(np.linspace(0, len(windows), count + 1).astype(int)):
-            batch = {window: self._encode(window) for window in windows[first:stop]}
+            batch = {window: self._encode(window, hasty) for window in windows[first:stop]}
             decodings = self._network.decode(list(batch.values()), opening, 1)
             if beam:
                 self._mend(list(batch.values()), opening, decodings)
             for window, decoded in zip(list(batch), decodings, strict=True):
                 yield window, batch.pop(window), decoded
 
-    def _encode(self, window: Window) -> Encoded:
-        return self._kept.pop(window, None) or self._network.encode(window.audio(self._recording))
+    def _encode(self, window: Window, hasty: bool = False) -> Encoded:
+        kept = self._kept.pop(window, None)
+        return kept or self._network.encode(window.audio(self._recording), hasty=hasty)
 
     def _mend(self, batch: list[Encoded], opening: list[int], decodings: list[Decoded]) -> None:
         """Replace the greedy readings of hard speech by a beam's."""
@@ -126,5 +133,6 @@ class Listening:
         tokens, tokenizer = before_loop(decoded.tokens), self._network.tokenizer
         if not tokens or is_invented(decoded, encoded.duration):
             return []
-        aligned = self._network.align(encoded, tokenizer.opening(language), tokens)
+        aligned = decoded.aligned if tokens == decoded.tokens else None
+        aligned = aligned or self._network.align(encoded, tokenizer.opening(language), tokens)
         return without_overrun(timed_words(tokens, aligned, tokenizer, language))

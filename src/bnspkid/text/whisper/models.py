@@ -32,6 +32,7 @@ class Models:
     ) -> None:
         self._english, self._other, self.spotter = english, other, spotter
         self._precision = precision
+        self.judge = other.second or other.first  # has the last word on a language
         self.origins = [origin for origin in dict.fromkeys([*english, *other, spotter]) if origin]
 
     def choice(self, language: str) -> Choice:

@@ -20,13 +20,7 @@ class Encoded:
     states: Any  # in the network's own form
     duration: float  # of the sound, without the padding
     width: int  # of the model
-
-
-@dataclass(frozen=True)
-class Decoded:
-    tokens: list[int]
-    log_probability: float  # per token
-    no_speech: float  # the network's own probability that nobody speaks
+    step: int = 1  # frames from one row of the states to the next
 
 
 @dataclass(frozen=True)
@@ -35,13 +29,21 @@ class Aligned:
     log_probabilities: NDArray  # (tokens,)
 
 
+@dataclass(frozen=True)
+class Decoded:
+    tokens: list[int]
+    log_probability: float  # per token
+    no_speech: float  # the network's own probability that nobody speaks
+    aligned: Aligned | None = None  # if it came at no cost
+
+
 class Network(Protocol):
     tokenizer: Tokenizer
     window: float  # seconds of speech that are best encoded at once
     batch: int  # windows that are best decoded at once
 
-    def encode(self, audio: Audio) -> Encoded:
-        """Encode up to 30 s."""
+    def encode(self, audio: Audio, *, hasty: bool = False) -> Encoded:
+        """Encode up to 30 s; if `hasty`, perhaps in less time and with a few more errors."""
 
     def languages(self, window: Encoded, parts: Sequence[Span]) -> NDArray:
         """Return the probabilities of `tokenizer.languages`, in a row for each part alone."""
@@ -58,7 +60,7 @@ class Network(Protocol):
         """Return the log probability of each of the tokens, after those `before`."""
 
 
-def frames_of(span: Span) -> slice:
+def frames_of(span: Span, frame: float = FRAME) -> slice:
     """Return the encoder's rows for a span of a window; at least one."""
-    first = min(round(span.start / FRAME), round(CONTEXT / FRAME) - 1)
-    return slice(first, max(round(span.end / FRAME), first + 1))
+    first = min(round(span.start / frame), round(CONTEXT / frame) - 1)
+    return slice(first, max(round(span.end / frame), first + 1))

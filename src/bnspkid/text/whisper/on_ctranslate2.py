@@ -38,7 +38,7 @@ class CTranslate2Network:
         end, last = self.tokenizer.end, self.tokenizer.no_times
         self._barred = [*self.tokenizer.unspoken(), *range(end + 1, last + 1)]
 
-    def encode(self, audio: Audio) -> Encoded:
+    def encode(self, audio: Audio, *, hasty: bool = False) -> Encoded:
         mel = _stored(log_mel(audio.samples, self._model.n_mels, CONTEXT)[None])
         states = np.array(self._model.encode(mel, to_cpu=True))
         return Encoded(states, audio.duration, states.shape[-1])

@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bnspkid.core.audio import Audio
+from bnspkid.core.runtime import onnx_runtime
 from bnspkid.core.timeline import Span
 from bnspkid.text.whisper.network import CONTEXT, FRAME, SMALL, Aligned, Decoded, Encoded, frames_of
 from bnspkid.text.whisper.search import search
@@ -24,6 +26,10 @@ _BARRED = -1e4
 # Whisper was trained on 30 s, but the smaller models read a shorter window as well, in less time.
 _WINDOWS = {384: 17.0, 512: 17.0}  # seconds, by the model's width
 _SILENCE, _SHORTEST = 1.8, 6.0  # seconds that follow the sound, and of both together
+# Speech changes less often than every 20 ms, so the encoder may drop every other frame once it has
+# attended to them all. These are the layers at which it does, as a rule and in haste, by the
+# model's width and whether it is multilingual. `tiny` would take accents for other languages.
+_THINNING = {(512, False): (2, 0), (768, False): (None, 3), (768, True): (None, 3)}
 
 
 class OnnxNetwork:
@@ -43,7 +49,11 @@ class OnnxNetwork:
         }
         _, heads, _, size = shapes["past_keys.0"]
         self._width, self.window = heads * size, _WINDOWS.get(heads * size, WINDOW)
-        window_bytes = len(self._no_past) * heads * size * self.window / FRAME
+        exact = all(port.type != "tensor(int8)" for port in self._decoder.get_inputs())
+        kind = self._width, self.tokenizer.multilingual
+        self._thinning = (None, None) if exact else _THINNING.get(kind, (None, None))
+        frames = self.window / FRAME / (1 if self._thinning[0] is None else 2)
+        window_bytes = len(self._no_past) * heads * size * frames
         self.batch = min(max(round(_BATCH_BYTES / window_bytes), 2), 24)
         self._free, self._not_text, self._unspoken = np.zeros((3, *shapes["barred"]), np.float32)
         self._not_text[self.tokenizer.end + 1 :] = self._unspoken[self.tokenizer.end + 1 :] = (
@@ -51,18 +61,22 @@ class OnnxNetwork:
         )
         self._unspoken[json.loads((folder / "unspoken.json").read_bytes())] = _BARRED
 
-    def encode(self, audio: Audio) -> Encoded:
+    def encode(self, audio: Audio, *, hasty: bool = False) -> Encoded:
         short = round(min(max(audio.duration + _SILENCE, _SHORTEST), CONTEXT), 1)
         seconds = short if self._width <= SMALL else CONTEXT
-        mel = log_mel(audio.samples, self._encoder.get_inputs()[0].shape[1], seconds)
-        memory = self._encoder.run(None, {"mel": mel[None]})
-        return Encoded(dict(zip(self._memory, memory, strict=True)), audio.duration, self._width)
+        shapes = {port.name: port.shape for port in self._encoder.get_inputs()}
+        mel = log_mel(audio.samples, shapes["mel"][1], seconds)[None]
+        steps = [1 + (layer == self._thinning[hasty]) for layer in range(*shapes["steps"])]
+        memory = self._encoder.run(None, {"mel": mel, "steps": np.array(steps, np.int64)})
+        states = dict(zip(self._memory, memory, strict=True))
+        return Encoded(states, audio.duration, self._width, max(steps))
 
     def languages(self, window: Encoded, parts: Sequence[Span]) -> NDArray:
         codes = list(self.tokenizer.languages.values())
         barred = self._free + _BARRED
         barred[codes] = 0
-        unheard = _all_but([frames_of(part) for part in parts], _frames(window))[None, None]
+        heard = [frames_of(part, FRAME * window.step) for part in parts]
+        unheard = _all_but(heard, _frames(window))[None, None]
         starts, given = [[self.tokenizer.start]] * len(parts), {**window.states, "unheard": unheard}
         return np.exp(self.run(given, starts, range(len(parts)), barred)[0][:, codes])
 
@@ -70,21 +84,26 @@ class OnnxNetwork:
         memory = _stacked(windows)
         rows = np.arange(len(windows))[:, None] * len(opening)
         asked = rows + np.array([opening.index(self.tokenizer.start), len(opening) - 1])
-        rated, _, past = self.run(memory, [opening] * len(windows), asked.ravel(), self._free)
+        rated, seen, past = self.run(memory, [opening] * len(windows), asked.ravel(), self._free)
         no_speech = np.exp(rated[::2, self.tokenizer.no_speech]).tolist()
         first = rated[1::2] + self._unspoken
         first[:, self.tokenizer.blank] = _BARRED
         first -= np.log(np.exp(first, dtype=np.float64).sum(axis=1, keepdims=True))
-        steps = _Steps(self, memory, past, self._unspoken)
-        texts = search(steps, first, beam, self.tokenizer.end)
-        return [Decoded(text, score, p) for (score, text), p in zip(texts, no_speech, strict=True)]
+        trails = [_Trail([own], []) for own in seen] if beam == 1 else []
+        steps = _Steps(self, memory, past, self._unspoken, first, trails)
+        texts, decodings = search(steps, first, beam, self.tokenizer.end), []
+        for at, (score, text) in enumerate(texts):
+            aligned = None
+            if trails and len(trails[at].log_probabilities) == len(text):
+                edges = _edges(np.concatenate(trails[at].attention, axis=1), windows[at], opening)
+                aligned = Aligned(edges, np.array(trails[at].log_probabilities))
+            decodings.append(Decoded(text, score, no_speech[at], aligned))
+        return decodings
 
     def align(self, window: Encoded, opening: list[int], tokens: list[int]) -> Aligned:
         asked = np.arange(len(tokens)) + len(opening) - 1
         rated, attention, _ = self.run(window.states, [opening + tokens], asked, self._not_text)
-        frames = max(round(window.duration / FRAME), 8)
-        edges = first_frames(attention[0, ..., :frames], len(opening) - 1) * FRAME
-        return Aligned(edges, rated[np.arange(len(tokens)), tokens])
+        return Aligned(_edges(attention[0], window, opening), rated[np.arange(len(tokens)), tokens])
 
     def score(
         self, window: Encoded, opening: list[int], before: list[int], tokens: list[int]
@@ -109,11 +128,23 @@ class OnnxNetwork:
         return rated, attention, dict(zip(past, present, strict=True))
 
 
-class _Steps:
-    """The decoder's state between two tokens. It rearranges `memory` in place."""
+class _Trail(NamedTuple):
+    """What a greedy search met in one window: enough to time its words with no second pass."""
 
-    def __init__(self, network: OnnxNetwork, memory: Arrays, past: Arrays, barred: NDArray) -> None:
-        self._network, self._memory, self._past, self._barred = network, memory, past, barred
+    attention: list[NDArray]  # (heads, tokens, frames) for each step
+    log_probabilities: list[float]
+
+
+@dataclass
+class _Steps:
+    """The decoder's state between two tokens. It rearranges `_memory` in place."""
+
+    _network: OnnxNetwork
+    _memory: Arrays
+    _past: Arrays
+    _barred: NDArray
+    _rated: NDArray  # by the last step
+    _trails: list[_Trail]  # of the windows that go on; none under a beam
 
     def step(self, windows: Sequence[int], parents: Sequence[int], tokens: NDArray) -> NDArray:
         for place, source in enumerate(windows):
@@ -123,10 +154,22 @@ class _Steps:
         if list(parents) != list(range(len(next(iter(self._past.values()))))):
             self._past = {name: array[parents] for name, array in self._past.items()}
         asked = np.arange(len(tokens))
-        rated, _, self._past = self._network.run(
+        rated, attention, self._past = self._network.run(
             self._memory, tokens, asked, self._barred, self._past
         )
+        self._trails = [self._trails[source] for source in windows if self._trails]
+        for place, trail in enumerate(self._trails):
+            trail.attention.append(attention[place])
+            trail.log_probabilities.append(self._rated[windows[place], tokens[place, 0]])
+        self._rated = rated
         return rated
+
+
+def _edges(attention: NDArray, window: Encoded, opening: list[int]) -> NDArray:
+    """Return the seconds between tokens, from attention of shape (heads, tokens, frames)."""
+    frame = FRAME * window.step
+    heard = attention[..., : max(round(window.duration / frame), 8)]
+    return first_frames(heard, len(opening) - 1, window.step) * frame
 
 
 def _frames(window: Encoded) -> int:
@@ -155,8 +198,7 @@ def _stacked(windows: Sequence[Encoded]) -> Arrays:
 
 def _session(path: Path, threads: int, *, overflows: bool = False) -> Any:
     """Open a graph. Where sums overflow (x86 without VNNI), take the slower, exact kernels."""
-    import onnxruntime
-
+    onnxruntime = onnx_runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # it would be planned anew for every length

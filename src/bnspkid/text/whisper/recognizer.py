@@ -25,7 +25,8 @@ class Whisper:
         model: a size, a hub name, or a folder in transformers' or CTranslate2's format. `auto` is
             `base.en` for English and `small` for any other language.
         second_model: the model that listens again to names and unsure hand-overs, or None. `auto`
-            is the next size after `tiny` or `base`, and none after another model.
+            is the next size after `tiny` or `base`, and none after another model or when only the
+            changes are heard.
         hear: `changes` hears only the speech around changes of speaker, where names are said.
         precision: of the arithmetic on a CPU.
     """
@@ -45,7 +46,8 @@ class Whisper:
         self.model, self.second_model = model, second_model
         self.hear, self.precision = hear, precision
         names = (_ENGLISH, _OTHER) if model == "auto" else (str(model),) * 2
-        english, other = (_choice(name, second_model) for name in names)
+        second = None if (second_model, hear) == ("auto", "changes") else second_model
+        english, other = (_choice(name, second) for name in names)
         spotter = origin_of(_SPOTTER) if model == "auto" else None
         self._models = Models(english, other, spotter, precision=precision)
 
@@ -76,7 +78,9 @@ class Whisper:
         from bnspkid.text.whisper.transcription import Transcription
 
         with advising():
-            return Transcription(self._models, recording, speech, names).of(spans, language)
+            hasty = self.hear == "changes"
+            work = Transcription(self._models, recording, speech, names, hasty=hasty)
+            return work.of(spans, language)
 
 
 def _choice(first: str, second: str | None) -> Choice:

@@ -23,10 +23,16 @@ _SEAM = 0.01  # seconds between two parts that touch
 
 class Transcription:
     def __init__(
-        self, models: Models, recording: Recording, turns: Sequence[Turn], names: Sequence[str]
+        self,
+        models: Models,
+        recording: Recording,
+        turns: Sequence[Turn],
+        names: Sequence[str],
+        *,
+        hasty: bool = False,
     ) -> None:
         self._models, self._recording, self._turns = models, recording, turns
-        self._expected = Expected(names)
+        self._expected, self._hasty = Expected(names), hasty
         self._listenings: dict[Origin, Listening] = {}
 
     def of(self, speech: Sequence[Span], language: str | None) -> Transcript:
@@ -62,7 +68,8 @@ class Transcription:
         self, spans: Sequence[Span], language: str, wanted: Callable[[Reading], bool] | None = None
     ) -> list[Word]:
         listening = self._listening(self._models.choice(language).first)
-        readings = listening.read(listening.windows(spans), language, "Recognising words")
+        windows = listening.windows(spans)
+        readings = listening.read(windows, language, "Recognising words", hasty=self._hasty)
         return listening.completed(filter(wanted, readings), language)
 
     def _with_names(self, words: list[Word], speech: Sequence[Span], language: str) -> list[Word]:
@@ -74,7 +81,8 @@ class Transcription:
             larger = self._listening(second)
             windows = [w for span in chosen for w in larger.windows(within(speech, span))]
             windows.sort(key=lambda window: window.duration)  # those of a size are decoded together
-            readings = larger.read(windows, language, "Listening again to names", beam=False)
+            task = "Listening again to names"
+            readings = larger.read(windows, language, task, beam=False, hasty=True)
             again = [word for reading in readings for word in reading.words]
             better = spliced(words, again, chosen, cores, unite(settled(words, self._expected)))
         return pooled(better, words, language, self._expected)

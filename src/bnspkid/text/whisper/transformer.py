@@ -85,11 +85,23 @@ class _Stack:
         return self.add("Add", product, self.weights(f"{name}.bias"))
 
     def self_attention(
-        self, x: str, layer: str, shape: str | NDArray, past: Sequence[str] = ()
+        self,
+        x: str,
+        layer: str,
+        shape: str | NDArray,
+        past: Sequence[str] = (),
+        step: str | None = None,
     ) -> list[str]:
         """Return the new activations and, given the keys and values so far, those with the new."""
         normed = self.normed(x, f"{layer}.self_attn_layer_norm")
-        projected = (self.linear(normed, f"{layer}.self_attn.{part}_proj") for part in "qkv")
+        asking = normed
+        if step:
+            x, scales = self.every(x, step), normed.scales and self.every(normed.scales, step)
+            asking = _Rows(self.every(normed.values, step), scales)
+        projected = [
+            self.linear(asking if part == "q" else normed, f"{layer}.self_attn.{part}_proj")
+            for part in "qkv"
+        ]
         heard, *present = self.add.several(
             "com.microsoft.MultiHeadAttention",
             1 + len(past),
@@ -99,6 +111,11 @@ class _Stack:
             unidirectional=int(bool(past)),
         )
         return [self.joined(x, heard, f"{layer}.self_attn"), *present]
+
+    def every(self, x: str, step: str) -> str:
+        """Keep one row in `step`."""
+        first, stop = np.array([0]), np.array([np.iinfo(np.int64).max])
+        return self.add("Slice", x, first, stop, np.array([0]), step)
 
     def joined(self, x: str, heard: str, attention: str) -> str:
         rows = self.rows(self.add.reshape(heard, -1, self.width))
@@ -112,19 +129,22 @@ class _Stack:
 
 
 def write_encoder(settings: Mapping[str, Any], weights: Weights, precision: str, out: Path) -> None:
-    """From `mel` (1, bands, frames) to what each decoder layer attends to: see `_memory`."""
+    """From `mel` (1, bands, frames) to what each decoder layer attends to: see `_memory`.
+
+    Each of the first layers attends to all its frames, but passes on only one in so many `steps`
+    (layers,). These are all 1 in Whisper as it was trained.
+    """
     stack = _Stack(out, weights, settings["encoder_attention_heads"], precision)
     add = stack.add
-    x = add.input("mel", [1, weights("encoder.conv1.weight").shape[1], "frames"])
-    for name, stride in (("encoder.conv1", 1), ("encoder.conv2", 2)):
-        kernel, bias = weights(f"{name}.weight"), weights(f"{name}.bias")
-        x = add("Gelu", add("Conv", x, kernel, bias, pads=[1, 1], strides=[stride]))
-    x = add("Transpose", add.reshape(x, stack.width, -1))
+    x = _convolved(stack, add.input("mel", [1, weights("encoder.conv1.weight").shape[1], "frames"]))
     places = weights("encoder.embed_positions.weight")
     x = add("Add", x, add("Slice", places, np.array([0]), add("Shape", x, end=1)))
+    thinning = settings["encoder_layers"] // 3 + 1
+    steps = add.input("steps", [thinning], np.int64)
     for number in range(settings["encoder_layers"]):
         layer = f"encoder.layers.{number}"
-        (x,) = stack.self_attention(x, layer, np.array([1, -1, stack.width]))
+        step = add("Gather", steps, np.array([number])) if number < thinning else None
+        (x,) = stack.self_attention(x, layer, np.array([1, -1, stack.width]), step=step)
         x = stack.feed_forward(x, layer)
     states, heads = stack.normed(x, "encoder.layer_norm"), settings["decoder_attention_heads"]
     add.save(
@@ -134,6 +154,19 @@ def write_encoder(settings: Mapping[str, Any], weights: Weights, precision: str,
             for name, value in _memory(stack, states, f"decoder.layers.{number}", heads).items()
         }
     )
+
+
+def _convolved(stack: _Stack, mel: str) -> str:
+    """Apply the two convolutions. The second is written as a product, which can be of bytes."""
+    add, weights, width = stack.add, stack.weights, stack.width
+    x = add("Conv", mel, *(weights(f"encoder.conv1.{p}") for p in ("weight", "bias")), pads=[1, 1])
+    x = add("Transpose", add.reshape(add("Gelu", x), width, -1))
+    before = add("Slice", x, np.array([1]), _LAST, np.array([0]), np.array([2]))
+    before = add("Concat", np.zeros((1, width), np.float32), before, axis=0)
+    threes = add("Concat", before, add.reshape(x, -1, 2 * width), axis=1)
+    kernel = weights("encoder.conv2.weight").transpose(0, 2, 1).reshape(width, -1)
+    product = stack.product(stack.rows(threes, least=_LEAST_GELU), kernel)
+    return add("com.microsoft.BiasGelu", product, weights("encoder.conv2.bias"))
 
 
 def _memory(stack: _Stack, states: _Rows, layer: str, heads: int) -> dict[str, str]:

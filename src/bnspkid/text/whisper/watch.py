@@ -4,10 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 from bnspkid.core.timeline import Span, Turn
-from bnspkid.text.whisper.languages import Part, is_garbled, label, may_differ, seconds_of
+from bnspkid.text.whisper.languages import (
+    Part,
+    is_fluent,
+    is_garbled,
+    label,
+    may_differ,
+    seconds_of,
+)
 from bnspkid.text.whisper.listening import Listening, Reading
 from bnspkid.text.whisper.models import Models
 from bnspkid.text.whisper.weights import Origin
+from bnspkid.text.whisper.windows import within
 
 _VOICE = 2.0  # seconds of a turn that are enough to tell a new voice's language
 
@@ -16,7 +24,8 @@ class Watch:
     """Looks out for other languages as a show is read in its main one.
 
     A model for English alone can't tell languages, so the spotter is asked about the windows that
-    it reads badly or that bring a new voice. What looks foreign is settled by the largest model.
+    it reads badly, or that bring a new voice which it does not read fluently. What looks foreign
+    to both is settled by the largest model.
     """
 
     def __init__(
@@ -27,12 +36,11 @@ class Watch:
         language: str,
     ) -> None:
         self._listening, self._spotter, self._language = listening, models.spotter, language
-        self._reader, second = models.choice(language)
-        self._judge = second or self._reader
+        self._reader, self._judge = models.choice(language).first, models.judge
         firsts = {
             turn.speaker: turn for turn in sorted(turns, reverse=True) if turn.duration >= _VOICE
         }
-        self._entries = sorted(turn.start + _VOICE / 2 for turn in firsts.values())
+        self._entries = [Span(t.start, min(t.end, t.start + 2 * _VOICE)) for t in firsts.values()]
         self._alert = False  # the last window held another language
         self.put_off: defaultdict[str, list[Span]] = defaultdict(list)
         self.seconds: Counter[str] = Counter()  # of each language, in the windows that were judged
@@ -52,7 +60,8 @@ class Watch:
     def _parts(self, reading: Reading) -> list[Part]:
         window, reader = reading.window, self._listening(self._reader)
         first, last = window.pieces[0].start, window.pieces[-1].end
-        new_voice = any(first <= entry < last for entry in self._entries)
+        entries = (entry for entry in self._entries if first <= entry.start + _VOICE / 2 < last)
+        new_voice = not all(is_fluent(reading.words, within(window.pieces, e)) for e in entries)
         if reader.multilingual:
             parts = reader.parts(window, reading.encoded)
         elif self._spotter and (
@@ -61,7 +70,13 @@ class Watch:
             parts = self._listening(self._spotter).parts(window)
         else:
             return []
-        if not may_differ(parts, self._language):
+        unread = (
+            part
+            for part in parts
+            if reader.multilingual  # which may translate
+            or not is_fluent(reading.words, window.parts(part.span.start, part.span.end))
+        )
+        if not may_differ(unread, self._language):
             return []
         judge = self._listening(self._judge)
         return judge.parts(window) if judge is not reader and judge.multilingual else parts

@@ -27,11 +27,13 @@ _REVISIONS = {  # of the makers' repositories, so that an update of theirs chang
     "small.en": "e8727524f962ee844a7319d92be39ac1bd25655a",
     "medium": "abdf7c39ab9d0397620ccaea8974cc764cd0953e",
     "medium.en": "2e98eb6279edf5095af0c8dedb36bdec0acd172b",
+    "large-v2": "ae4642769ce2ad8fc292556ccea8e901f1530655",
+    "large-v3": "06f233fe06e710322aca913c1bc4249a0d71fce1",
     "large-v3-turbo": "41f01f3fe87f28c78e2fbf8b568835947dd65ed9",
 }
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _SIZE_BY_VOCABULARY = {51864: "tiny.en", 51865: "tiny", 51866: "large-v3"}
-_LAYOUT = 2  # of converted folders; raise it when the conversion changes
+_LAYOUT = 3  # of converted folders; raise it when the conversion changes
 
 Origin = Path | str  # a folder or a hub repository
 
