@@ -68,7 +68,7 @@ def fill(index: Index, recordings: Path, count: int, familiar: np.ndarray) -> No
     for n, name in enumerate(names):
         (audio := recordings / f"{name}.opus").touch()
         place = {"audio": str(audio), "audio_state": files.state_of(audio)}
-        print_ = rng.random((900, 4)).astype("<f2").tobytes()
+        print_ = rng.random((900, 12)).astype("<f2").tobytes()
         number = index.insert("recordings", token=name, digest=name, fingerprint=print_)
         index.insert("shows", name=name, recording=number, duration=1800, **place)
         describe(index, name, tagged={"date": name[:10], "channel": f"Channel {n % 7}"})

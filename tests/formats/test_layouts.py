@@ -27,7 +27,7 @@ PROSE = {
     ),
     "Teams as Markdown": laid_out("<!-- image -->\n\n**{who}** 0:0{s}  \n{text}\n\n", head=TEAMS),
     "Teams' window": laid_out(
-        "JK\n\n{who}\n0 minutes {s} seconds0:0{s}\n{who} 0 minutes {s} seconds\n{text}\n",
+        "JK  \n\n{who}\n0 minutes {s} seconds0:0{s}\n{who} 0 minutes {s} seconds  \n{text}\n",
         head="Transcript. Use arrow keys to navigate between transcript entries.\n\nSearch\n\n",
     ),
     "older Teams": laid_out("0:0:{s}.0 --> 0:0:{e}.0\n{who}\n{text}\n"),

@@ -201,15 +201,12 @@ class Analyser:
 
     def _stage_keys(self, material: Material) -> dict[str, str]:
         """Return the keys of the stages whose work the material does not bring."""
-        stages, settings = self.pipeline.stages, self.settings
-        keys = {"voices": stages.embedder.identity}
-        if material.turns is None:
-            keys["diarizer"] = digest(stages.diarizer.key)
-        if stages.recognizer and settings.text and not material.transcript:
-            keys["recognizer"] = digest(stages.recognizer.key, self.pipeline.language)
-        if stages.screen and settings.screen and material.captions is None:
-            keys["screen"] = digest(stages.screen.key)
-        return keys
+        used, language = self.pipeline.stages_for(material), self.pipeline.language
+        return {"voices": self.pipeline.stages.embedder.identity} | {
+            role: digest(stage.key, language) if role == "recognizer" else digest(stage.key)
+            for role, stage in used.items()
+            if role != "scorer"
+        }
 
 
 def analyse(analyser: Remote[Analyser], arrival: Arrival) -> tuple[Path, Analysis | InputError]:

@@ -45,8 +45,8 @@ _NOT_SAID = re.compile(
 )
 # Teams' window, copied as text, has initials, a name and the time above each speaker's first line.
 _SPELT_TIME = r"(?:\d{1,2} (?:hour|minute|second)s? ?){1,3}"
-_PASTED = re.compile(rf"(?m)^(?:[A-Z]{{1,3}}\n+)?.{{1,70}}\n{_SPELT_TIME}{_CLOCK} *$")
-_PASTED_HEADING = re.compile(rf"(?m)^(.{{1,70}}?) ({_SPELT_TIME})$")
+_PASTED = re.compile(rf"(?m)^(?:[A-Z]{{1,3}}[ \t]*\n+)?.{{1,70}}\n{_SPELT_TIME}{_CLOCK}[ \t]*$")
+_PASTED_HEADING = re.compile(rf"(?m)^(.{{1,70}}?) ({_SPELT_TIME})[ \t]*$")
 
 
 def from_prose(uri: str, text: str) -> Result:

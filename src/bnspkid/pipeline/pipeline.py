@@ -82,7 +82,7 @@ class Pipeline:
 
     def gather(self, material: Material) -> tuple[Result, Layers]:
         """Return what is known of the show as a whole, and its layers but for the decision."""
-        used, run = self._used(material), Runner(material)
+        used, run = self.stages_for(material), Runner(material)
         self._prepare(used)
         show, layers = self._facts(run), self._turns(run)
         layers = replace(layers, directory=self._directory(material, layers))
@@ -112,7 +112,7 @@ class Pipeline:
     def key(self, material: Material) -> str | None:
         """Digest all that the result of a show depends on; None with a live object."""
         stages, hears = self.stages, self._hears(material)
-        used = [*self._used(material).values(), stages.gender, *stages.sources]
+        used = [*self.stages_for(material).values(), stages.gender, *stages.sources]
         if material.recording is not None and material.transcript and stages.recognizer:
             used.append(stages.recognizer)  # which may be asked where the words lie
         keys = [stage.key for stage in (*used, hears and stages.scorer) if stage]
@@ -126,7 +126,7 @@ class Pipeline:
             raise InputError("this config has no scorer, so it can't compare voices")
         return Voices(self.stages, self.stages.scorer, self.gallery)
 
-    def _used(self, material: Material) -> dict[str, Stage]:
+    def stages_for(self, material: Material) -> dict[str, Stage]:
         """Return the stages whose work is not given."""
         stages, used = self.stages, {}
         if material.recording is not None:
