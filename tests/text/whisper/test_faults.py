@@ -3,7 +3,13 @@ import pytest
 
 from bnspkid.core.audio import RATE, Audio
 from bnspkid.core.timeline import Span
-from bnspkid.text.whisper.faults import before_loop, is_invented, skipped, without_overrun
+from bnspkid.text.whisper.faults import (
+    before_loop,
+    is_invented,
+    skipped,
+    without_overrun,
+    without_strays,
+)
 from bnspkid.text.whisper.network import Aligned, Decoded
 from bnspkid.text.whisper.windows import Window
 from bnspkid.text.whisper.words import Heard, place, timed_words
@@ -71,3 +77,14 @@ def test_punctuation_joins_the_words(tokenizer, language, text, expected):
     aligned = Aligned(np.arange(len(tokens) + 1) / 10, np.zeros(len(tokens)))
     words = timed_words(tokens, aligned, tokenizer, language)
     assert ["".join(word.text.split()) for word in words] == expected.split()
+
+
+def test_an_unsure_word_alone_in_skipped_speech_hides_no_gap():
+    noise = Audio(np.random.default_rng(0).normal(0, 0.1, 5 * RATE).astype(np.float32))
+    stray, rest = Heard(" Well,", (0,), 1.0, 1.6, -1.0), [heard(2.8, 4), heard(4, 5)]
+    assert skipped([stray, *rest], noise) == []
+    assert without_strays([stray, *rest], noise) == rest
+    sure = [heard(1.0, 1.6), *rest]
+    assert without_strays(sure, noise) == sure
+    paused = Audio(noise.samples * (np.abs(np.arange(5 * RATE) / RATE - 1.3) < 0.3))
+    assert without_strays([stray, *rest], paused) == [stray, *rest]

@@ -8,7 +8,7 @@ import pytest
 from bnspkid.core.timeline import Span, Turn, Word
 from bnspkid.text.whisper.biasing import Expected
 from bnspkid.text.whisper.doubts import doubts, excerpts
-from bnspkid.text.whisper.languages import Part, contradiction, label
+from bnspkid.text.whisper.languages import Part, contradiction, is_fluent, label
 from bnspkid.text.whisper.pooling import pooled
 from bnspkid.text.whisper.splicing import spliced
 
@@ -71,6 +71,13 @@ def test_the_second_hearing_wins_unless_it_skips_or_guesses(second, expected):
     assert text(spliced(first, heard(second), [Span(0, 3)], [first[3]], [])) == expected
 
 
+def test_a_name_is_respelt_only_by_a_surer_hearing_and_a_refused_one_leaves_no_capital():
+    first, core = heard("so Alex Blumberg/0.2 if you lose"), [Span(0.4, 1)]
+    for name, expected in ("Lumber./0.1", "Blumberg if"), ("Bloomberg./0.3", "Bloomberg. If"):
+        second = heard(f"so Alex {name} If you lose")
+        assert expected in text(spliced(first, second, [Span(0, 2)], core, []))
+
+
 def test_a_lost_sign_off_is_added_and_a_listed_name_is_kept():
     first, second = heard("says Anna Meyer today."), heard("says Anna Myers today. Tom Lee, News.")
     words = spliced(first, second, [Span(0, 3)], [Span(1.4, 3)], [Span(0.34, 1)])
@@ -115,6 +122,13 @@ def test_a_part_in_doubt_follows_its_neighbours_and_a_surprise_needs_more():
     english, french, vague = {"en": 0.99}, {"fr": 0.95}, {"en": 0.4, "fr": 0.3}
     assert label(parts(english, vague, french, vague, french), ["en"]) == ["en"] * 2 + ["fr"] * 3
     assert label(parts(english, {"hu": 0.83, "en": 0.05}), ["en"]) == ["en", "en"]
+
+
+def test_only_many_sure_words_show_that_speech_is_english():
+    spans = [Span(0, 2)]
+    assert is_fluent(heard("we are back tomorrow with more"), spans)
+    assert not is_fluent(heard("we are/0.3 back/0.2 tomorrow/0.6 with more"), spans)
+    assert not is_fluent(heard("thank you"), spans)
 
 
 def test_a_few_odd_seconds_contradict_no_language():

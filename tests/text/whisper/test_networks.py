@@ -64,6 +64,8 @@ def test_both_runtimes_hear_the_same(theirs, audio, precision, tolerance):
     np.testing.assert_allclose(ours.languages(one, part), theirs.languages(other, part), atol=0.05)
     if precision == "float32":
         assert ours.decode([one], opening, 1)[0].tokens == decoded.tokens
+        for network, window in ((ours, one), (theirs, other)):
+            assert network.go_on(window, opening, decoded.tokens[:9], 5) == decoded.tokens[9:14]
 
 
 def test_a_windows_words_do_not_depend_on_its_batch(tiny_folder, audio):

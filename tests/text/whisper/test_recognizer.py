@@ -16,7 +16,7 @@ from bnspkid.core.stages import Transcript
 from bnspkid.core.timeline import Turn
 from bnspkid.formats import table
 from bnspkid.formats.audio import read_audio
-from bnspkid.text.whisper import languages
+from bnspkid.text.whisper import introductions, languages
 from bnspkid.text.whisper.on_onnx import OnnxNetwork
 from bnspkid.text.whisper.recognizer import Whisper
 
@@ -87,6 +87,37 @@ def test_a_listed_name_gets_its_spelling(whisper, audio, others, monkeypatch):
     said = whisper.transcribe(audio, speech, language="en", names=[*names, "Helen_Marsh"])
     assert text(said).endswith("I'm Helen Marsh.")
     assert said.words[-1].end == pytest.approx(7.3, abs=0.3)
+
+
+@pytest.mark.parametrize("wrong", ["And Helen Marsh", "I melon Marsh", "A hell in Marsh"])
+def test_a_misheard_introduction_is_restored(whisper, audio, wrong, monkeypatch):
+    decode = OnnxNetwork.decode
+
+    def mishear(network, windows, opening, beam):
+        (decoded,), tokenizer = decode(network, windows, opening, beam), network.tokenizer
+        said = tokenizer.decode(decoded.tokens)
+        assert "I'm Helen Marsh" in said
+        return [misheard(decoded, tokenizer.encode(said.replace("I'm Helen Marsh", wrong)))]
+
+    monkeypatch.setattr(OnnxNetwork, "decode", mishear)
+    said = whisper.transcribe(audio, [Turn(3, 7.5, "a")], language="en")
+    assert text(said).endswith("I'm Helen Marsh.")
+
+
+@pytest.mark.parametrize(("allowed", "count"), [(introductions._ALLOWED, 1), (99, 2)])
+def test_only_the_sound_keeps_a_false_introduction_out(whisper, audio, monkeypatch, allowed, count):
+    decode = OnnxNetwork.decode
+
+    def capitalise(network, windows, opening, beam):
+        (decoded,), tokenizer = decode(network, windows, opening, beam), network.tokenizer
+        said = tokenizer.decode(decoded.tokens).replace("old har", "Old Har")
+        return [misheard(decoded, tokenizer.encode(said))]
+
+    monkeypatch.setattr(OnnxNetwork, "decode", capitalise)
+    monkeypatch.setattr(introductions, "_cues", lambda _: {"the": "I'm"})
+    monkeypatch.setattr(introductions, "_ALLOWED", allowed)
+    said = whisper.transcribe(audio, [Turn(3, 12, "a")], language="en")
+    assert text(said).count("I'm") == count
 
 
 def test_names_that_were_not_said_stay_out(whisper, audio, turns):

@@ -27,7 +27,7 @@ _LIST_SIZES = (2, 5)  # log10
 _DISTANCES = (0.42, 0.24)  # the greatest `sound_distance` that is tried
 _COSTS = (4.0, 1.0)  # the greatest cost of reading a homophone; a third at the greatest distance
 
-_GOING_ON = 5.0  # the greatest cost of what follows: "Smith" must not cut "Smithson" short
+_GOING_ON = 6.0  # the greatest cost of what follows: "Smith" must not cut "Smithson" short
 _COMMON = 2.5  # by which common words, as in "I know, King", may be cheaper than the true name
 _LEAD = 0.7  # over another name that fits the same words
 _DOUBT = 0.2  # the least cost of words that are worth doubting, if one has a capital
@@ -207,7 +207,10 @@ def split_affixes(text: str) -> tuple[str, ...]:
 
 
 def _split(words: Sequence[Heard]) -> tuple[str, ...]:
-    return split_affixes("".join(word.text for word in words))
+    """Do as `split_affixes` does, but a last initial keeps its full stop: "G." may be Gee."""
+    head, name, tail = split_affixes("".join(word.text for word in words))
+    initial = re.search(r"\s[A-Z]$", name) and tail.startswith(".")
+    return (head, f"{name}.", tail[1:]) if initial else (head, name, tail)
 
 
 def _letters(keys: Sequence[str]) -> str:

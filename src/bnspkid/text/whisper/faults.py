@@ -10,7 +10,7 @@ from bnspkid.core.audio import Audio
 from bnspkid.core.names import name_key
 from bnspkid.core.timeline import Span, Word
 from bnspkid.text.whisper.network import Decoded
-from bnspkid.text.whisper.windows import levels
+from bnspkid.text.whisper.windows import levels, within
 from bnspkid.text.whisper.words import Heard
 
 _LONGEST_PHRASE = 60  # tokens
@@ -19,6 +19,7 @@ _INSTANT = 0.03  # seconds
 _PILE = re.compile("000+(?:100+)*|00$")  # of instant words (0), with few others (1) among them
 _SKIPPED_SECONDS = 1.5  # of sound without a word
 _STRANDED = 1.5  # seconds at a window's end
+_ALONE, _UNSURE = 0.7, -0.5  # seconds on each side of a word, and its log probability
 _SEAM = 0.7  # seconds within which two hearings of a word are one
 _QUIET = 25.0  # decibels under the window's loud parts
 
@@ -81,6 +82,24 @@ def without_stranded(words: list[Heard], audio: Audio) -> list[Heard]:
         if early and gap.start == early[-1].end:
             return early
     return words
+
+
+def without_strays(words: list[Heard], audio: Audio) -> list[Heard]:
+    """Drop an unsure word that stands alone in skipped speech, and would hide the gap.
+
+    Whisper may skip a sign-off at a window's start, and time the next voice's first word in it.
+    """
+    ends = [0.0, *(word.end for word in words)]
+    starts = [*(word.start for word in words[1:]), audio.duration]
+    strays = [
+        word
+        for before, word, after in zip(ends, words, starts, strict=False)
+        if min(word.start - before, after - word.end) >= _ALONE and word.log_probability < _UNSURE
+    ]
+    gaps = skipped([word for word in words if word not in strays], audio) if strays else []
+    return [
+        word for word in words if not (word in strays and within(gaps, Span(word.start, word.end)))
+    ]
 
 
 def merge_hearings(first: Sequence[Word], again: Sequence[Word]) -> list[Word]:

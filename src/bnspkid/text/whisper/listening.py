@@ -19,9 +19,11 @@ from bnspkid.text.whisper.faults import (
     skipped,
     without_overrun,
     without_stranded,
+    without_strays,
 )
+from bnspkid.text.whisper.introductions import with_introductions
 from bnspkid.text.whisper.languages import Part, elect, rate_parts, seconds_of
-from bnspkid.text.whisper.network import Decoded, Encoded, Network
+from bnspkid.text.whisper.network import Aligned, Decoded, Encoded, Network
 from bnspkid.text.whisper.windows import Window, pack, unite
 from bnspkid.text.whisper.words import Heard, place, timed_words
 
@@ -84,7 +86,7 @@ class Listening:
             audio = window.audio(self._recording)
             changes = window.own_times(self._changes)
             heard = bias.respell(self._timed(encoded, decoded, language), encoded, changes)
-            heard = without_stranded(heard, audio)
+            heard = without_strays(without_stranded(heard, audio), audio)
             gaps = [
                 part for gap in skipped(heard, audio) for part in window.parts(gap.start, gap.end)
             ]
@@ -130,9 +132,17 @@ class Listening:
                 decodings[at] = decoded
 
     def _timed(self, encoded: Encoded, decoded: Decoded, language: str) -> list[Heard]:
-        tokens, tokenizer = before_loop(decoded.tokens), self._network.tokenizer
+        tokens = before_loop(decoded.tokens)
         if not tokens or is_invented(decoded, encoded.duration):
             return []
         aligned = decoded.aligned if tokens == decoded.tokens else None
+        words = self._words(encoded, tokens, aligned, language)
+        restored = with_introductions(self._network, encoded, words, language)
+        return self._words(encoded, restored, None, language) if restored else words
+
+    def _words(
+        self, encoded: Encoded, tokens: list[int], aligned: Aligned | None, language: str
+    ) -> list[Heard]:
+        tokenizer = self._network.tokenizer
         aligned = aligned or self._network.align(encoded, tokenizer.opening(language), tokens)
         return without_overrun(timed_words(tokens, aligned, tokenizer, language))

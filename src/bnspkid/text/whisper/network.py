@@ -51,6 +51,11 @@ class Network(Protocol):
     def decode(self, windows: Sequence[Encoded], opening: list[int], beam: int) -> list[Decoded]:
         """Decode each window with no text before it: an error can't spread to the next."""
 
+    def go_on(
+        self, window: Encoded, opening: list[int], before: list[int], count: int
+    ) -> list[int]:
+        """Return the likeliest tokens after those `before`, one by one, and `count` at most."""
+
     def align(self, window: Encoded, opening: list[int], tokens: list[int]) -> Aligned:
         """Time and score the given tokens."""
 

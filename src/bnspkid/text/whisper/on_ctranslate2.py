@@ -68,6 +68,11 @@ class CTranslate2Network:
             for result in results
         ]
 
+    def go_on(
+        self, window: Encoded, opening: list[int], before: list[int], count: int
+    ) -> list[int]:
+        return self.decode([window], opening + before, 1)[0].tokens[len(before) :][:count]
+
     def align(self, window: Encoded, opening: list[int], tokens: list[int]) -> Aligned:
         length = max(round(2 * window.duration / FRAME), 16)
         (result,) = self._model.align(_stored(window.states), opening[:-1], [tokens], length)

@@ -100,6 +100,19 @@ class OnnxNetwork:
             decodings.append(Decoded(text, score, no_speech[at], aligned))
         return decodings
 
+    def go_on(
+        self, window: Encoded, opening: list[int], before: list[int], count: int
+    ) -> list[int]:
+        given, tokens, past = opening + before, list[int](), None
+        while len(tokens) < count:
+            rated, _, past = self.run(
+                window.states, [given], [len(given) - 1], self._unspoken, past
+            )
+            if (given := [int(rated.argmax())]) == [self.tokenizer.end]:
+                break
+            tokens += given
+        return tokens
+
     def align(self, window: Encoded, opening: list[int], tokens: list[int]) -> Aligned:
         asked = np.arange(len(tokens)) + len(opening) - 1
         rated, attention, _ = self.run(window.states, [opening + tokens], asked, self._not_text)

@@ -50,21 +50,23 @@ def _splice(
     blocks = list(_blocks(first, second))
     if not any(same for _, _, same in blocks) and sum(map(_is_sure, first)) > _CHANCE:
         return list(first)  # the second hearing is about something else, so it is invented
-    for old, new, same in blocks:
+
+    def is_believed(old: Sequence[Word], new: Sequence[Word]) -> bool:
         at_edge = any(word in edges for word in (*old, *new))
-        span = Span(min(w.start for w in (*old, *new)), max(w.end for w in (*old, *new)))
-        near = Span(span.start - _NEARLY, span.end + _NEARLY)
+        start, end = min(w.start for w in (*old, *new)), max(w.end for w in (*old, *new))
+        if at_edge and not within(doubtful, Span(start - _NEARLY, end + _NEARLY)):
+            return False
+        return not (_is_worse(new, old) or any(within(settled, word) for word in old))
+
+    changed = [False, *(not same and is_believed(old, new) for old, new, same in blocks), False]
+    for at, (old, new, same) in enumerate(blocks):
         if same:
-            touching = [word for word in (old[0], old[-1]) if word not in edges]
+            touching = [old[0]] * changed[at] + [old[-1]] * changed[at + 2]
             words += (_agreed(o, n, o in touching) for o, n in zip(old, new, strict=True))
-        elif (
-            _is_worse(new, old)
-            or any(within(settled, word) for word in old)
-            or (at_edge and not within(doubtful, near))
-        ):
-            words += old
-        else:
+        elif changed[at + 1]:
             words += _retimed(new, old) if old else new
+        else:
+            words += old
     return words
 
 
@@ -81,12 +83,13 @@ def _is_sure(word: Word) -> bool:
 
 
 def _is_worse(new: Sequence[Word], old: Sequence[Word]) -> bool:
-    """Tell a hearing that skips speech, is much less sure, or unsurely undoes a name."""
+    """Tell a hearing that skips speech, is much less sure, or unsurely changes a name."""
     letters = [sum(len(word.text) for word in words) for words in (new, old)]
     capitals = [sum(word.text[0].isupper() for word in words) for words in (new, old)]
     sure = [prod(word.confidence or 0.0 for word in words) for words in (new, old)]
     undoes = capitals[0] < capitals[1] and sure[0] < _UNSURE
-    return letters[0] < _LOST * letters[1] or (bool(old) and sure[0] < _LESS * sure[1]) or undoes
+    least = sure[1] * (1.0 if 0 < capitals[1] >= capitals[0] else _LESS)
+    return letters[0] < _LOST * letters[1] or (bool(old) and sure[0] < least) or undoes
 
 
 def _agreed(old: Word, new: Word, by_a_change: bool) -> Word:
