@@ -82,7 +82,6 @@ def fill(index: Index, recordings: Path, count: int, familiar: np.ndarray) -> No
         prints = {id_: (v, SLOPE, OFFSET) for id_, v in zip(ids, vectors[own], strict=True)}
         shows.renew_voices(index, show, prints)
         shows.save(index, show)
-        shows.appraise(index, show)
     relink(index)
     for name in names:
         store_answers(index, result := current(index, name))

@@ -116,7 +116,6 @@ def _show(index: Index, row: sqlite3.Row, settings: dict[str, Any]) -> None:
         show, turns=(), words=(), evidence=(), layers=replace(layers, labels={}, corrections=said)
     )
     shows.save(index, show)
-    shows.appraise(index, show)
 
 
 def _analysis(index: Index, row: sqlite3.Row, *, attested: bool) -> Result:

@@ -198,7 +198,6 @@ def _strike_stored(index: Index, name: str, erased: Collection[str]) -> bool:
     struck = without_removed(index, show, erased)
     if changed := struck != show:
         shows.save(index, struck)
-        shows.appraise(index, struck)
     if erased:  # so that no number links their turns
         query = "UPDATE voices SET person = NULL WHERE show = ? AND speaker = ?"
         for speaker in erased:

@@ -53,7 +53,7 @@ CREATE TABLE people ( -- the name list, with a row for each name and each alias
 
 -- Each show on its own, and the links between shows -----------------------------------------------
 
-CREATE TABLE analyses ( -- a result's layers as JSON, with no decision and no corrections
+CREATE TABLE analyses ( -- a result's layers as JSON, decided on its own, with no corrections
     show TEXT PRIMARY KEY REFERENCES shows ON UPDATE CASCADE ON DELETE CASCADE,
     result TEXT NOT NULL
 );

@@ -39,7 +39,7 @@ def fusion_of(index: Index) -> Fusion:
 
 
 def load(index: Index, name: str) -> Result:
-    """Return a show with its own layers and its corrections, but no decision."""
+    """Return a show with its corrections, as it was decided on its own evidence."""
     row = index.show(name)
     show = parsed(index.value("SELECT result FROM analyses WHERE show = ?", name))
     layers = replace(layers_of(show), corrections=history.applied(index, row["recording"]))
@@ -47,9 +47,11 @@ def load(index: Index, name: str) -> Result:
 
 
 def save(index: Index, show: Result) -> None:
-    layers = replace(layers_of(show), decision=(), corrections=())
-    text = as_json(to_document(replace(show, uri="", audio=None, layers=layers)))
-    index.run("INSERT OR REPLACE INTO analyses VALUES (?, ?)", show.uri, text)
+    """Decide a show on its own evidence, which is its vote in the archive, and store that."""
+    layers = fusion_of(index).decided(layers_of(show))
+    kept = replace(show, uri="", audio=None, layers=replace(layers, corrections=()))
+    index.run("INSERT OR REPLACE INTO analyses VALUES (?, ?)", show.uri, as_json(to_document(kept)))
+    appraise(index, replace(show, layers=layers))
 
 
 def renew_voices(index: Index, show: Result, prints: Mapping[str, Any]) -> None:
@@ -72,7 +74,7 @@ def renew_voices(index: Index, show: Result, prints: Mapping[str, Any]) -> None:
 
 def appraise(index: Index, show: Result) -> None:
     """Note what a show, as `load` gives it, says of its voices to the other shows."""
-    layers = fusion_of(index).decided(layers_of(show))
+    layers = layers_of(show)
     own = presented(show, layers)
     guesses = {id_: speaker.name for speaker in layers.decision for id_ in speaker.ids}
     owners, apart = owners_of(own), _apart(layers)

@@ -128,7 +128,6 @@ class Store:
         shows.renew_voices(index, show, analysis.prints)
         struck = without_removed(index, show)
         shows.save(index, struck)
-        shows.appraise(index, struck)
         index.update_show(name, duration=show.duration or 0.0)
         list_people(index, layers_of(struck).directory.people, whole=False)
 
