@@ -73,3 +73,9 @@ def test_a_name_may_be_changed_in_the_list_of_speakers(edited, also_in_turns):
             "Bo Rae"
         }
     assert show.speaker("Bo Rae").confidence == 1
+
+
+def test_a_name_that_is_replaced_by_a_label_stays_away(edited):
+    show = edited(lambda document: document["speakers"][1].update(label="speaker#7"))
+    assert [(each.kind, each.text) for each in show.corrections][-1] == ("clear", "Bo Ray")
+    assert show.names == bnspkid.name(show, config=PLAIN).names == []

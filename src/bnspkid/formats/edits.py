@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from hashlib import sha256
 
 from rapidfuzz.distance import Levenshtein
@@ -47,11 +48,18 @@ def _gist(show: Result) -> object:
 
 
 def _renamings(saved: Result, edited: Result) -> Iterator[Correction]:
-    """Yield a move for each turn that has another speaker, and a name for each new person."""
+    """Yield a move for each turn that has another speaker, and what each new label means."""
     before, kept = speaking_time(saved.turns), set(saved.turns)
     former = {(turn.start, turn.end): turn.speaker for turn in kept - set(edited.turns)}
+
+    @cache
+    def renamed(old: str, new: str) -> bool:
+        """All of a speaker's turns under a new label are a new name, and no move."""
+        return new not in before and spans_of(saved.turns, old) == spans_of(edited.turns, new)
+
     for turn in edited.turns:
-        if turn not in kept and (giver := former.get((turn.start, turn.end))):
+        giver = None if turn in kept else former.get((turn.start, turn.end))
+        if giver and not renamed(giver, turn.speaker):
             yield Correction(
                 kind="move",
                 speaker=spans_of(saved.turns, giver),
@@ -60,9 +68,13 @@ def _renamings(saved: Result, edited: Result) -> Iterator[Correction]:
                 until=edited.duration,
             )
     for label in speaking_time(edited.turns):
-        if label not in before and not is_anonymous(label):
-            turns = spans_of(edited.turns, label)
+        if label in before:
+            continue
+        turns = spans_of(edited.turns, label)
+        if not is_anonymous(label):
             yield Correction(kind="name", speaker=turns, text=label, until=edited.duration)
+        elif old := next((o for o in before if not is_anonymous(o) and renamed(o, label)), None):
+            yield Correction(kind="clear", speaker=turns, text=old, until=edited.duration)
 
 
 def _rewordings(saved: Result, edited: Result) -> Iterator[Correction]:
