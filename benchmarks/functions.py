@@ -123,7 +123,7 @@ def turns_and_names(size: Size) -> Cases:
     yield "paired_bootstrap", partial(e.paired_bootstrap, errors, errors[::-1])
     parts = range(0, min(size.turns, 100), 20)  # it grows thousands of trees, so it gets five shows
     shows = {str(at): truth[at : at + 20] for at in parts}
-    ours = {uri: [turn for turn in own if turn.duration > 3] for uri, own in shows.items()}
+    ours = {uri: own[::2] for uri, own in shows.items()}
     enrolled = {name: e.Enrolment(30 + at, 1 + at % 3) for at, name in enumerate(names)}
     system = e.SystemOutput(ours, enrolled, on_reference_turns=shows)
     yield (
