@@ -53,7 +53,7 @@ def _diarized(run: Runner, diarizer: Stage, speakers: int | None) -> Layers:
     if (seconds := np.diff(sung := arrays.pop("sung")).sum()) >= _NOTED_SONG:
         run.notes.append(
             f"{seconds:.0f} s between {clock(sung.min())} and {clock(sung.max())} were taken for "
-            "singing, and given to nobody"
+            "music or song, and given to nobody"
         )
     turns = [Turn(start, end, str(label)) for start, end, label in arrays.pop("turns").tolist()]
     vectors = VoiceVectors(**arrays) if arrays else None

@@ -146,7 +146,7 @@ class Voices:
         """
         sides = {"one": spans, "other": others}
         if self._by_vectors:
-            probes = {}
+            probes: dict[str, tuple[Model, float]] = {}
             for side, own in sides.items():  # apart, so that each is cached whatever the other is
                 turns = [Turn(span.start, span.end, side) for span in own]
                 probes |= self._probes(turns, self.vectors(run, turns, found))
