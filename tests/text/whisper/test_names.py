@@ -78,6 +78,13 @@ def test_a_name_is_respelt_only_by_a_surer_hearing_and_a_refused_one_leaves_no_c
         assert expected in text(spliced(first, second, [Span(0, 2)], core, []))
 
 
+def test_a_word_that_is_said_again_later_is_not_taken_for_the_same_saying():
+    first = heard("we thank a/0.3 chef/0.3 Ran/0.2 gapper./0.1 Asha, you know")
+    second = heard("we thank Asha Ran ga ppa. Usher, you know")
+    said = text(spliced(first, second, [Span(0, 3)], [Span(0.7, 2.3)], []))
+    assert said == "we thank Asha Ran ga ppa. Usher, you know"
+
+
 def test_a_lost_sign_off_is_added_and_a_listed_name_is_kept():
     first, second = heard("says Anna Meyer today."), heard("says Anna Myers today. Tom Lee, News.")
     words = spliced(first, second, [Span(0, 3)], [Span(1.4, 3)], [Span(0.34, 1)])

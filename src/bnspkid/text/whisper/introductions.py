@@ -17,6 +17,7 @@ from bnspkid.text.whisper.words import Heard
 
 _REACH = 3  # words after the cue in which a name ends
 _TOKENS = 8  # in a name
+_GUESS = 0.7  # the cost of a word that is as likely wrong as right
 _UNSURE = 2.0  # the cost from which words in lower case may hide a name
 _ALLOWED = 4.0  # nats that the cue may cost; where "And Jane Doe" was really said, it costs over 6
 
@@ -49,11 +50,15 @@ def _cues(language: str) -> dict[str, str]:
 
 
 def _may_introduce(words: Sequence[Heard], at: int, cue: str) -> bool:
-    """Tell a word that opens a clause, before what may be a name."""
+    """Tell a word that opens a clause or is a guess, before what may be a name."""
     opens = at == 0 or not words[at - 1].text[-1].isalnum() or name_key(words[at - 1].text) == "and"
     after = words[at + 1 : at + _REACH]
     unsure = -sum(word.log_probability for word in words[at : at + _REACH]) >= _UNSURE
-    if not opens or len(after) < 2 or after[0].text.strip() == cue:
+    if (
+        not (opens or words[at].log_probability < -_GUESS)
+        or len(after) < 2
+        or after[0].text.strip() == cue
+    ):
         return False
     return _is_capital(after[-1].text) or unsure
 

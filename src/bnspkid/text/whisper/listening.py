@@ -85,7 +85,9 @@ class Listening:
         for window, encoded, decoded in track(decodings, task, len(windows)) if windows else ():
             audio = window.audio(self._recording)
             changes = window.own_times(self._changes)
-            heard = bias.respell(self._timed(encoded, decoded, language), encoded, changes)
+            plain = self._introduced(encoded, self._timed(encoded, decoded, language), language)
+            if (heard := bias.respell(plain, encoded, changes)) != plain:
+                heard = self._introduced(encoded, heard, language)  # before a name that is new
             heard = without_strays(without_stranded(heard, audio), audio)
             gaps = [
                 part for gap in skipped(heard, audio) for part in window.parts(gap.start, gap.end)
@@ -136,7 +138,9 @@ class Listening:
         if not tokens or is_invented(decoded, encoded.duration):
             return []
         aligned = decoded.aligned if tokens == decoded.tokens else None
-        words = self._words(encoded, tokens, aligned, language)
+        return self._words(encoded, tokens, aligned, language)
+
+    def _introduced(self, encoded: Encoded, words: list[Heard], language: str) -> list[Heard]:
         restored = with_introductions(self._network, encoded, words, language)
         return self._words(encoded, restored, None, language) if restored else words
 

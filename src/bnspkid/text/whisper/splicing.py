@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from math import prod
+from math import inf, prod
 
 from bnspkid.core.names import name_key
 from bnspkid.core.timeline import Span, Word
@@ -14,6 +14,7 @@ _LOST = 0.5  # a hearing with under this share of the letters has skipped speech
 _LESS = 0.3  # of the first hearing's confidence
 _UNSURE = 0.4
 _CHANCE = 2  # words of which a hearing may be sure by chance
+_TOGETHER = 0.8  # seconds within which two hearings of a word lie
 _NEARLY = 0.25  # seconds by which two hearings' times may differ
 
 
@@ -73,7 +74,16 @@ def _splice(
 def _blocks(
     first: Sequence[Word], second: Sequence[Word]
 ) -> Iterator[tuple[Sequence[Word], Sequence[Word], bool]]:
-    ours, theirs = ([name_key(word.text) for word in words] for words in (first, second))
+    """Yield stretches of the two hearings, and whether their words and times agree."""
+    keys = [name_key(word.text) for word in first]
+
+    def twin(word: Word) -> int | None:
+        key = name_key(word.text)
+        alike = ((abs(first[at].middle - word.middle), at) for at, k in enumerate(keys) if k == key)
+        apart, at = min(alike, default=(inf, None))
+        return at if apart <= _TOGETHER else None
+
+    ours, theirs = list[int | None](range(len(first))), list(map(twin, second))
     for change, start, stop, begin, end in SequenceMatcher(None, ours, theirs, False).get_opcodes():
         yield first[start:stop], second[begin:end], change == "equal"
 
