@@ -30,6 +30,18 @@ def misheard(decoded, tokens):
     return replace(decoded, tokens=tokens, aligned=None)
 
 
+def swap_in_decoding(monkeypatch, right, wrong):
+    decode = OnnxNetwork.decode
+
+    def mishear(network, windows, opening, beam):
+        (decoded,), tokenizer = decode(network, windows, opening, beam), network.tokenizer
+        said = tokenizer.decode(decoded.tokens)
+        assert right in said
+        return [misheard(decoded, tokenizer.encode(said.replace(right, wrong)))]
+
+    monkeypatch.setattr(OnnxNetwork, "decode", mishear)
+
+
 def text(transcript):
     return " ".join(word.text for word in transcript.words)
 
@@ -74,14 +86,7 @@ def test_a_listed_name_gets_its_spelling(whisper, audio, others, monkeypatch):
     letters = np.random.default_rng(0).choice(list("aeioulnrstmbdhk"), (others, 2, 6))
     names = [" ".join(name).title() for name in letters.view("U6")[..., 0].tolist()]
     speech = [Turn(3, 7.5, "a")]
-    decode = OnnxNetwork.decode
-
-    def mishear(network, windows, opening, beam):
-        (decoded,), tokenizer = decode(network, windows, opening, beam), network.tokenizer
-        wrong = tokenizer.decode(decoded.tokens).replace("Helen Marsh", "hell in Marge")
-        return [misheard(decoded, tokenizer.encode(wrong))]
-
-    monkeypatch.setattr(OnnxNetwork, "decode", mishear)
+    swap_in_decoding(monkeypatch, "Helen Marsh", "hell in Marge")
     if not others:
         assert "hell in Marge" in text(whisper.transcribe(audio, speech, language="en"))
     said = whisper.transcribe(audio, speech, language="en", names=[*names, "Helen_Marsh"])
@@ -91,29 +96,14 @@ def test_a_listed_name_gets_its_spelling(whisper, audio, others, monkeypatch):
 
 @pytest.mark.parametrize("wrong", ["And Helen Marsh", "I melon Marsh", "A hell in Marsh"])
 def test_a_misheard_introduction_is_restored(whisper, audio, wrong, monkeypatch):
-    decode = OnnxNetwork.decode
-
-    def mishear(network, windows, opening, beam):
-        (decoded,), tokenizer = decode(network, windows, opening, beam), network.tokenizer
-        said = tokenizer.decode(decoded.tokens)
-        assert "I'm Helen Marsh" in said
-        return [misheard(decoded, tokenizer.encode(said.replace("I'm Helen Marsh", wrong)))]
-
-    monkeypatch.setattr(OnnxNetwork, "decode", mishear)
+    swap_in_decoding(monkeypatch, "I'm Helen Marsh", wrong)
     said = whisper.transcribe(audio, [Turn(3, 7.5, "a")], language="en")
     assert text(said).endswith("I'm Helen Marsh.")
 
 
 @pytest.mark.parametrize(("allowed", "count"), [(introductions._ALLOWED, 1), (99, 2)])
 def test_only_the_sound_keeps_a_false_introduction_out(whisper, audio, monkeypatch, allowed, count):
-    decode = OnnxNetwork.decode
-
-    def capitalise(network, windows, opening, beam):
-        (decoded,), tokenizer = decode(network, windows, opening, beam), network.tokenizer
-        said = tokenizer.decode(decoded.tokens).replace("old har", "Old Har")
-        return [misheard(decoded, tokenizer.encode(said))]
-
-    monkeypatch.setattr(OnnxNetwork, "decode", capitalise)
+    swap_in_decoding(monkeypatch, "old har", "Old Har")
     monkeypatch.setattr(introductions, "_cues", lambda _: {"the": "I'm"})
     monkeypatch.setattr(introductions, "_ALLOWED", allowed)
     said = whisper.transcribe(audio, [Turn(3, 12, "a")], language="en")

@@ -14,7 +14,7 @@ from bnspkid.core.timeline import Span, Turn
 from bnspkid.text.whisper.windows import Window, best_cut, unite, within
 
 SHARE = 0.6  # of the speech that is heard at most; less loses over one name in twenty
-_LEAST = 50.0  # seconds heard however short the show
+_LEAST = 60.0  # seconds heard however short the show
 _INTERJECTION = 1.0  # seconds; a shorter turn is no change of speaker
 _SHORTEST = 3.0  # seconds; a shorter piece holds no phrase
 _SLACK = 0.6  # seconds by which a cut moves to find a pause
