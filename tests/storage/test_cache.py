@@ -80,3 +80,13 @@ def test_a_folder_has_one_writer_and_is_never_someone_elses(tmp_path):
         second.__enter__()
     with pytest.raises(InputError, match="holds other files"):
         owned_folder(tmp_path, ".ours", "tests").__enter__()
+
+
+def test_a_deflated_model_is_smaller_opens_the_same_and_is_refused_when_damaged(tmp_path):
+    path, weights = tmp_path / "model", np.random.default_rng(0).integers(3, size=(999, 8))
+    save_model(path, "ubm", {"weights": weights}, deflate=True)
+    assert path.stat().st_size < weights.nbytes / 8
+    np.testing.assert_array_equal(load_model(path, "ubm")[0]["weights"], weights)
+    path.write_bytes(path.read_bytes()[:-9] + bytes(9))
+    with pytest.raises(ModelError, match="damaged"):
+        load_model(path, "ubm")
