@@ -1,5 +1,5 @@
 # Synthetic: patterns of German radio and television, written by a language model. No line is a
-# quotation. The notation is described in docs/names.md.
+# quotation. The notation is described in docs/recipes.md.
 language: de
 rules:
   show:

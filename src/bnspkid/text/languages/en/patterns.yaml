@@ -1,5 +1,5 @@
 # Synthetic: patterns of English-language news, written by a language model. No line is a quotation.
-# The notation is described in docs/names.md.
+# The notation is described in docs/recipes.md.
 language: en
 rules:
   show:

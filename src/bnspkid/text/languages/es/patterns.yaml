@@ -1,5 +1,5 @@
 # Synthetic: patterns of Spanish radio and television, written by a language model. No line is a
-# quotation. The notation is described in docs/names.md.
+# quotation. The notation is described in docs/recipes.md.
 language: es
 rules:
   show:
@@ -7,6 +7,8 @@ rules:
     - "<opening> <item> <item> [|<item> <item>] [|<closing>]"
     - "<item> [|<item>]"
     - "<podcast>"
+    - "<briefing>"
+    - "<briefing>"
   item: ["@new <package>", "@new <package>", "@new <live>", "@new <interview>", "@new <interview>", "@new <panel>", "@new @anchor <news> <clip> @anchor <news>"]
   package:
     - "@anchor <news> <toss> @reporter <body> [|<sign_off>] [|@anchor <back>]"
@@ -26,6 +28,21 @@ rules:
   podcast:
     - "@anchor <news> [Soy|Me llamo] {anchor}. <news> <welcome> @guest <reply> <exchanges> <exchanges> [|@anchor <thanks>] [|<closing>]"
     - "@anchor <talk> [Adelante.|Siguiente pregunta.|] @witness [<hello>|Gracias][|, presidente|, ministra]. [|Soy] {witness}, de <station>. <talk> <question> @anchor <view> <view> [|@rival <hello>. {rival}, [de|para] <station>. <question> @anchor <view>]"
+  briefing:
+    - "@anchor <hello>. <news> <agenda> [|<talk>] <call_guest> @guest <leave> <talk> <talk> [@anchor <thank_guest> <call_witness>|[Le cedo la palabra a|Sigue|Ahora les explica] {witness}.|Es todo.|Muchas gracias.] @witness <leave> <talk> <talk> @anchor [|Gracias, {witness.first}.] <news> <questions>"
+    - "@anchor <hello>. <news> <news> <call_guest> @guest <leave> <talk> <talk> @anchor <thank_guest> <news> <questions>"
+  agenda:
+    - "[Primero informa|Empieza|Va a exponer] [|<job>] {guest}[, y luego|, después|, y al final] [|<job>] {witness}."
+    - "[Hoy están aquí|Me acompañan] [|<job>] [{guest}, {someone} y {witness}|{witness}, {guest} y {someone}|{guest}, <a_job>, y {witness}]."
+  call_guest:
+    - "[|Entonces,|Bueno,] [vamos con|empezamos con|le damos la palabra a|tiene la palabra|escuchamos a|que nos explique] [{guest}|{guest}|{guest.first}|<job> {guest}|<job> {guest.last}][|, <a_job>]. [||Adelante.]"
+    - "[Adelante, {guest.first}|{guest.first}, por favor|{guest.first}, adelante|{guest:Doctor/Doctora} {guest.last}, por favor]."
+  call_witness: ["[Adelante, {witness.first}|{witness.first}|Sigue {witness.first}|A continuación, <job> {witness}|Ahora {witness}, por favor]."]
+  thank_guest: ["", "[Gracias|Muchas gracias], [{guest.first}|{guest:doctor/doctora} {guest.last}]."]
+  leave: ["[Con su permiso.|Con permiso.|Muchas gracias.|Gracias.|] [<hello> a todas y a todos.|<hello>.|]"]
+  questions:
+    - "@passer <hello>. [|{passer}, de <station>.] <news> <question> @anchor <view> <news> [|<questions>]"
+    - "@rival <hello>. {rival}, de <station>. <question> @anchor <view> [|[A ver,|Lo explica] {guest.first}. @guest <view> @anchor <talk>]"
   toss:
     - "[Informa|Nos lo cuenta|Los detalles, con|Desde <city>,|Es una crónica de|El reporte de|Más información con] [|nuestra corresponsal] {reporter}."
     - "[|Nuestro enviado especial] {reporter} [tiene los detalles|nos informa|ha estado allí|nos amplía la noticia]."
