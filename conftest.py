@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 from collections import Counter
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,9 @@ import pytest
 ROOT = Path(__file__).parent
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests run side by side
+
+if not find_spec("torch"):  # doctests are sought by importing every module
+    collect_ignore_glob = ["src/bnspkid/experiments/training/encoder*.py"]
 
 
 @pytest.fixture(autouse=True)

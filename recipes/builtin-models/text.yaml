@@ -1,5 +1,6 @@
 # yaml-language-server: $schema=../schema.json
-# The text models in src/bnspkid/models. They take about six minutes of CPU and 4 GB.
+# The text models in src/bnspkid/models. They take about an hour of CPU and 5 GB, nearly all of it
+# for the text encoder, on a processor with bfloat16. `models.context.encoder=null` leaves it out.
 vars:
   data: null # the folder with transcripts/, annotations/ and repere-automatic/
 
@@ -24,6 +25,15 @@ corpus:
       - "${data}/transcripts/train/en-australia-pm.jsonl.gz"
       - "${data}/transcripts/train/en-debates.jsonl.gz"
       - "${data}/transcripts/train/de-bundestag.jsonl.gz"
+  invented:
+    use: scripts
+    files:
+      - written/de-news.jsonl.gz
+      - written/en-packages.jsonl.gz
+      - written/en-public.jsonl.gz
+      - written/en-world.jsonl.gz
+      - written/es-news.jsonl.gz
+      - written/fr-news.jsonl.gz
   briefings: {use: scripts, files: ["${data}/transcripts/train/es-mananeras.jsonl.gz"]}
   television:
     - &dev2
@@ -44,7 +54,9 @@ models:
   context:
     use: context
     data: news
+    written: invented
     background: talk
     partly_named: briefings
     excerpts: television
     synthetic: 1500
+    encoder: cross-encoder/ms-marco-MiniLM-L6-v2

@@ -248,3 +248,14 @@ def are_two_first_names(ours: str, theirs: str, language: str | None) -> bool:
     if {base.gender(ours, language), base.gender(theirs, language)} == {"female", "male"}:
         return language == "en" or distance > _HOMOPHONES or ours[:-2] not in theirs
     return spread > 1 and distance > _WEAK_VOWEL
+
+
+def are_two_surnames(one: str, other: str, language: str | None) -> bool:
+    """Tell whether two full names end in common surnames that sound different.
+
+    >>> are_two_surnames("Jo Chen", "Jo Chin", "en"), are_two_surnames("Jo Lee", "Jo Li", "en")
+    (True, False)
+    """
+    ours, theirs = (name_tokens(name)[-1] for name in (one, other))
+    common = {ours, theirs} <= first_names().surnames
+    return common and sound_distance(ours, theirs, language) > _WEAK_VOWEL

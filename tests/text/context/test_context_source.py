@@ -125,7 +125,6 @@ def test_habits_of_french_air(script, expected):
     assert names(script, "fr") == expected
 
 
-@pytest.mark.xfail(strict=True, reason="a first name that is a word needs a list or more cues")
 def test_a_first_name_that_is_a_word_in_lower_case():
     script = restyled(BULLETIN.replace("Greta", "Grace"), str.lower)
     assert names(script).get("C") == "Grace Lindqvist"
@@ -241,7 +240,7 @@ def test_a_transcript_with_holes_is_trusted_less():
     whole = case(BULLETIN)
     holed = replace(whole, turns=(*whole.turns, Turn(100, 400, "A")))
     sure, unsure = (Fusion().beliefs(SOURCE.evidence(c))["C"].shares for c in (whole, holed))
-    assert unsure["Greta Lindqvist"] < sure["Greta Lindqvist"] - 0.1
+    assert 1 - unsure["Greta Lindqvist"] > 4 * (1 - sure["Greta Lindqvist"])
 
 
 def test_the_language_is_guessed():
@@ -353,9 +352,50 @@ def test_a_first_name_heard_two_ways_is_one_person():
     assert len([name for name in beliefs(script)["B"] if "Okafor" in name]) == 1
 
 
-def test_a_name_spelt_by_ear_is_no_less_sure():
-    assert beliefs(BULLETIN, recognised=True) == beliefs(BULLETIN)
-    assert beliefs(BULLETIN)["A"]["Irene Kowalczyk"] > 0.9
+def test_a_name_spelt_by_ear_is_less_sure_only_if_it_was_hardly_heard_and_is_not_attested():
+    def belief(confidence, **options):
+        given = case(BULLETIN, recognised=True, **options)
+        words = tuple(replace(word, confidence=confidence) for word in given.words)
+        evidence = SOURCE.evidence(replace(given, words=words))
+        return Fusion().beliefs(evidence)["A"].shares["Irene Kowalczyk"]
+
+    assert belief(0.9) == pytest.approx(beliefs(BULLETIN)["A"]["Irene Kowalczyk"], abs=0.005)
+    assert belief(0.1) < 0.65 < 0.9 < belief(0.9)
+    assert belief(0.1, known=("Irene Kowalczyk",)) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("lead", "expected"),
+    [
+        ("The late news, with me, Helen Marsh.", {"A": "Helen Marsh"}),
+        ("And with me, Helen Marsh, professor of economics. Welcome.", {"B": "Helen Marsh"}),
+        ("Iowa Congresswoman Helen Marsh.", {"B": "Helen Marsh"}),
+        ("Police say Helen Marsh died at the scene. Her neighbours are in shock.", {}),
+    ],
+)
+def test_the_same_place_in_a_turn_points_to_whom_its_words_say(lead, expected):
+    answer = "Thanks. " * lead.endswith("Welcome.") + FILLER
+    assert (
+        names(f"A: {lead} {FILLER * lead.startswith('The')}\nB: {answer}\nA: {FILLER}") == expected
+    )
+
+
+def test_a_familiar_form_is_no_rival_to_the_name_that_it_comes_from():
+    script = f"""
+A: {FILLER} Robin?
+B: Thanks. {FILLER}
+A: Thank you, Robin. {FILLER} Good night, Robin.
+B: Good night. That's our programme. I'm Robert Whitlock. Good night.
+"""
+    assert names(script) == {"B": "Robert Whitlock"}
+
+
+@pytest.mark.parametrize(("given", "expected"), [("hints", {"B": "John Chen"}), ("people", {})])
+def test_a_near_name_does_not_overwrite_another_surname_in_a_given_transcript(given, expected):
+    script = f"A: Joining me now is John Chen, who runs a school. What is going on?\nB: {FILLER}"
+    near = {given: (Person("John Chin"),)}
+    assert names(script, **near) == expected
+    assert names(script, recognised=True, **near) == {"B": "John Chin"}
 
 
 @pytest.mark.parametrize(

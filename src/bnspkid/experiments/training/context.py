@@ -17,6 +17,7 @@ from bnspkid.core.people import Directory
 from bnspkid.core.runtime import track
 from bnspkid.experiments.corpora.episode import Episode
 from bnspkid.experiments.training.boosting import as_forest, boost
+from bnspkid.experiments.training.context_lessons import Heard, Lessons
 from bnspkid.experiments.training.context_samples import (
     Sample,
     Show,
@@ -45,13 +46,13 @@ from bnspkid.text.tokens import name_tokens
 
 _FEWEST_SHOWS = 2 * FOLDS
 _CLEAR_CUE, _UNLABELLED = 0.75, 0.25  # a probability, and the weight of a label that denies it
-_SYNTHETIC_CUE = 1.5  # the weight of a mention in a synthetic show
-_SYNTHETIC_PAIR = 0.4  # and of a pair there, where cues are surer than on air
+_SYNTHETIC_PAIR = 0.4  # the weight of a pair in a synthetic show, where cues are surer than on air
 
 
 def train_context(
     data: Sequence[Episode],
     *,
+    written: Sequence[Episode] = (),
     background: Sequence[Episode] = (),
     partly_named: Sequence[Episode] = (),
     excerpts: Sequence[Episode] = (),
@@ -59,6 +60,8 @@ def train_context(
     readings: int = 3,
     synthetic: int = 1200,
     trees: int = 400,
+    encoder: str | None = None,
+    passages: int = 200_000,
     seed: int = 0,
     out: Path,
 ) -> None:
@@ -66,23 +69,27 @@ def train_context(
 
     Args:
         data: transcripts like those to be named. Each is read `readings` times, degraded anew.
+        written: invented transcripts, of kinds that the real ones lack, read twice as often.
         background: more transcripts, each read once.
         partly_named: the same, read twice, whose words may name a speaker labelled anonymous.
         excerpts: shows with all their turns but only some recognised words, each read twice.
         patterns: files from each of which `synthetic` shows are drawn; by default, those in the
             folders of the episodes' languages.
         trees: boosted trees in each of the two rounds.
+        encoder: a BERT, as a folder or a hub name, to fine-tune on `passages` English mentions.
     """
     shows = as_shows(data, readings) + as_shows(background, 1) + as_shows(excerpts, 2)
-    shows += as_shows(partly_named, 2, partly_named=True)
+    shows += as_shows(partly_named, 2, partly_named=True) + as_shows(written, 2 * readings)
     if sum(bool(show.names) for show in shows) < _FEWEST_SHOWS:
         raise InputError(
             f"the context model needs at least {_FEWEST_SHOWS} transcripts with named speakers "
             "and a language: give more"
         )
     import_extra("lightgbm", extra="train")  # now, not minutes from now
+    if encoder:
+        import_extra("torch", extra="encoder")
     shows = with_synthetic(shows, patterns, synthetic, seed)
-    fit_context(shows, trees=trees, seed=seed).save(out)
+    fit_context(shows, trees=trees, encoder=encoder, passages=passages, seed=seed).save(out)
 
 
 def as_shows(
@@ -109,15 +116,22 @@ def with_synthetic(
     return shows + [show for own in drawn for show in own]
 
 
-def fit_context(shows: Sequence[Show], *, trees: int, seed: int) -> ContextModel:
+def fit_context(
+    shows: Sequence[Show], *, trees: int, encoder: str | None, passages: int, seed: int
+) -> ContextModel:
     lexicons = learn_lexicons(shows)
     finder, heard = train_finder(samples(shows, lexicons, seed), seed)
     lessons = Lessons.of(heard)
     cue_model, logits = train_cues(heard, lessons, seed)
+    reader = None
+    if encoder:
+        from bnspkid.experiments.training.encoder import train_encoder
+
+        reader, logits = train_encoder(encoder, heard, lessons, logits, passages, seed)
     cues = sigmoid(logits)
     labelled = labelled_pairs(heard, _split(cues, [item.mentions for item in heard]))
     rounds = train_rounds(labelled, trees, seed)
-    return ContextModel(lexicons, finder, cue_model, *rounds, labelled[0].pairs.names)
+    return ContextModel(lexicons, finder, cue_model, *rounds, labelled[0].pairs.names, reader)
 
 
 def learn_lexicons(shows: Sequence[Show]) -> dict[str, Lexicon]:
@@ -128,29 +142,6 @@ def learn_lexicons(shows: Sequence[Show]) -> dict[str, Lexicon]:
     spoken = sorted({show.language for show in shows})
     learnt = zip(spoken, forked_map(kinds, spoken), strict=True)
     return {language: Lexicon(language, own) for language, own in learnt}
-
-
-@dataclass(frozen=True)
-class Heard:
-    sample: Sample
-    mentions: list[Mention]
-
-
-@dataclass(frozen=True)
-class Lessons:
-    """What there is to learn from each mention of all the samples, in order."""
-
-    targets: NDArray  # (mentions, outputs) it names who has each role, and somebody present
-    weights: NDArray
-    shows: NDArray
-    folds: NDArray
-
-    @classmethod
-    def of(cls, heard: Sequence[Heard]) -> "Lessons":
-        targets, weights = zip(*forked_map(_lesson, heard), strict=True)
-        own = [(item.sample.number, item.sample.fold) for item in heard]
-        shows, folds = np.repeat(own, list(map(len, targets)), axis=0).T
-        return cls(np.vstack(targets), np.concatenate(weights), shows, folds)
 
 
 def train_finder(everything: Sequence[Sample], seed: int) -> tuple[Linear, list[Heard]]:
@@ -234,23 +225,6 @@ def _mentions(sample: Sample, spans: NDArray, logits: NDArray) -> list[Mention]:
     found = choose(talk, reading, spans, logits)
     mentions = find_mentions(talk, reading, found, _spellings(sample), language)
     return with_roles(talk, reading, mentions, language)
-
-
-def _lesson(item: Heard) -> tuple[NDArray, NDArray]:
-    sample, talk = item.sample, item.sample.talk
-    said = [mention.said for mention in item.mentions]
-    bearers = {own: np.any(list(map(sample.bearers, own)), axis=0) for own in set(said)}
-    named = np.array([[*bearers[name], False] for name in said])  # the last is NOBODY
-    roles = talk.roles[talk.turn_at(np.array([mention.start for mention in item.mentions]))]
-    targets = np.c_[np.take_along_axis(named, roles, axis=1), named.any(axis=1)]
-    counts = Counter(said)
-    weights = np.array([min(1, 8 / counts[name]) ** 0.7 for name in said], np.float32)
-    if sample.synthetic:  # a phrase of the patterns may be all that is known of a language's air
-        weights *= _SYNTHETIC_CUE * sample.weight
-    if sample.partly_named:
-        anonymous = np.array([not name for name in sample.truth] + [False])
-        weights *= named.any(axis=1) | ~anonymous[roles[:, :2]].any(axis=1)
-    return targets.astype(np.float32), weights
 
 
 def _labelled(item: Heard, cues: NDArray) -> Labelled:

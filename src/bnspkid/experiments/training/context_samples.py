@@ -31,6 +31,7 @@ SYNTHETIC = "synthetic"
 _SENTENCE = re.compile(r"(?<=[.?] )[^\W\d_][^.?!]{25,160}\.")
 _TWO_CAPITALS = re.compile(r"(?<![.?!] )\b([A-ZÀ-Ý][a-zà-ÿ]+) [A-ZÀ-Ý][a-zà-ÿ]+\b")
 _MISHEARD = 0.22  # the distance within which a name as heard counts as the speaker's
+_RECOGNISABLE = 75  # percent of the letters that a name must keep to be the right person's
 _LISTED = {False: 0.2, True: 0.55}  # the share of the readings with a list, if names are misheard
 _BALANCE = 0.33  # 1 would give all the languages the same weight in all, and 0 each word
 _FOREIGN = 0.08  # the share that is read with no lexicon, and with a list
@@ -61,14 +62,20 @@ class Sample:
     reading: Reading
     truth: list[str]  # each speaker's name; empty if anonymous
     listed: list[str] | None
-    misspelt: set[Keys]  # the speakers' full names as they may now be written
-    synthetic: bool
+    misspelt: dict[Keys, str]  # the speakers' full names as they may now be written
+    source: str
     partly_named: bool
     weight: float  # greater in a language with few shows
+
+    @property
+    def synthetic(self) -> bool:
+        return self.source == SYNTHETIC
 
     def bearers(self, said: str | Keys) -> list[bool]:
         """Tell which speakers a full name, or a part of one, fits."""
         if isinstance(said, str):
+            meant = self.misspelt.get(name_tokens(said), "")
+            said = meant if ratio(said, meant) >= _RECOGNISABLE else said
             return [bool(name) and _misheard(said, name, self.language) for name in self.truth]
         return [said in name_parts(name_tokens(name)) for name in self.truth]
 
@@ -144,8 +151,8 @@ def samples(shows: Sequence[Show], lexicons: Mapping[str, Lexicon], seed: int) -
                     lexicon.read(talk.tokens, talk.edges[:-1]),
                     ["" if is_anonymous(person) else person for person in people],
                     listed,
-                    set(map(name_tokens, degraded.spellings)),
-                    show.source == SYNTHETIC,
+                    {name_tokens(form): name for form, name in degraded.spellings.items()},
+                    show.source,
                     show.partly_named,
                     (max(words.values()) / words[show.language]) ** _BALANCE,
                 )

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise, product
 from random import Random
 
+from rapidfuzz import fuzz, process
+
 Script = list[tuple[str, str]]  # each turn's speaker and text
 
 _PUNCTUATION = re.compile(r"[^\w\s'’-]|(?<!\w)-|-(?!\w)")
@@ -20,7 +22,9 @@ _SLIPS = [
 ]
 _LOWER_WORD = re.compile(r"\b[a-zà-ÿ]{2,}")
 _SHORT_WORD = re.compile(r"(?<!\S)(?:I'm|[a-z]{1,3})(?= )")
-_PAUSE = re.compile(r"(?<=[a-zé]{3})[,.](?= )")
+_PAUSE = re.compile(r"(?<=[a-zé]{3})[,.?] (\w+)")
+_BEFORE_A_NAME = re.compile(r"\b[a-zé]{4,}(?= [A-Z]\w+ [A-Z])")
+_LIKE_A_WORD = 66  # percent of the letters
 _SHORT_TURN = 4  # words
 
 
@@ -28,14 +32,14 @@ _SHORT_TURN = 4  # words
 class Degraded:
     script: Script  # labelled by cluster
     people: dict[str, str]  # who each cluster mostly is
-    spellings: list[str]  # every way that the speakers' names may now be written
+    spellings: dict[str, str]  # every way that a speaker's name may now be written, to the name
     misheard: bool  # some of those ways are wrong
 
 
 def degrade(script: Script, random: Random) -> Degraded:
     """Apply each fault with its own probability, so that some scripts stay clean."""
     names = sorted({speaker for speaker, _ in script})
-    wrong = wrong_spellings(names, random) if random.random() < 0.3 else {}
+    wrong = wrong_spellings(names, script, random) if random.random() < 0.3 else {}
     script = respell(script, wrong, random)
     if wrong:
         script = [(speaker, blurred(text, random)) for speaker, text in script]
@@ -48,6 +52,10 @@ def degrade(script: Script, random: Random) -> Degraded:
         for name in dict.fromkeys(speaker for speaker, _ in random.choices(script, k=2)):
             people[f"{name}/2"] = name
             script = split_speaker(script, name, f"{name}/2", random)
+    if random.random() < 0.15:
+        at = random.choices(range(len(script)), [len(text) + 1 for _, text in script])[0]
+        people[f"{script[at][0]}/3"] = people[script[at][0]]
+        script = cut_turn(script, at, f"{script[at][0]}/3", random)
     if random.random() < 0.12:
         script = confuse_turns(script, random)
     style = random.random()
@@ -57,8 +65,11 @@ def degrade(script: Script, random: Random) -> Degraded:
         dropped = random.choice(["", "-", "-'’"])
         commas = random.choice([0, 0, 0.4])
         script = [(who, unpunctuated_but(text, commas, dropped, random)) for who, text in script]
-    spellings = (product(*(wrong.get(word, [word]) for word in name.split())) for name in names)
-    written = [" ".join(words) for ways in spellings for words in ways]
+    written = {
+        " ".join(words): name
+        for name in names
+        for words in product(*(wrong.get(word, [word]) for word in name.split()))
+    }
     return Degraded(script, people, written, bool(wrong))
 
 
@@ -85,13 +96,22 @@ def garbled(script: Script) -> Script:
     return [(who, _LOWER_WORD.sub(lambda word: word[0][::-1], text)) for who, text in script]
 
 
-def wrong_spellings(names: Iterable[str], random: Random) -> dict[str, list[str]]:
-    """Give some of the words of these names, surnames mostly, two more spellings."""
+def wrong_spellings(names: Iterable[str], script: Script, random: Random) -> dict[str, list[str]]:
+    """Give some of the words of these names, surnames mostly, two more spellings.
+
+    One of them may be a like word of the script, as "Road" is for "Rohde".
+    """
+    words = sorted({word.title() for _, text in script for word in _LOWER_WORD.findall(text)})
+
+    def as_a_word(name: str) -> str | None:
+        like = process.extractOne(name, words, scorer=fuzz.ratio, score_cutoff=_LIKE_A_WORD)
+        return like[0] if like else None
+
     return {
-        word: [word, misspelt(word, random), misspelt(word, random)]
+        word: [word, misspelt(word, random), as_a_word(word) or misspelt(word, random)]
         for name in names
         for place, word in enumerate(name.split())
-        if len(word) > 3 and random.random() < (0.5 if place else 0.2)
+        if len(word) > 3 and random.random() < (0.6 if place else 0.25)
     }
 
 
@@ -116,12 +136,19 @@ def misspelt(word: str, random: Random) -> str:
 
 
 def blurred(text: str, random: Random) -> str:
-    """Lose or swap some commas and full stops, and mishear a few short words as others."""
+    """Mishear a few short words, swap or lose some marks, and punctuate or capitalise a role."""
+
+    def paused(found: re.Match[str]) -> str:
+        mark, word = random.choice(["", "", ",", ",", ".", "."]), found[1]
+        word = word.capitalize() if mark == "." else word.lower() if len(word) < 4 else word
+        return f"{mark} {word}" if random.random() < 0.25 else found[0]
+
+    def before_a_name(found: re.Match[str]) -> str:
+        return random.choices([found[0], f"{found[0]},", found[0].title()], [12, 1, 1])[0]
+
     short = _SHORT_WORD.findall(text)
     text = _SHORT_WORD.sub(lambda m: random.choice(short) if random.random() < 0.04 else m[0], text)
-    return _PAUSE.sub(
-        lambda m: random.choice(["", "", ",", "."]) if random.random() < 0.25 else m[0], text
-    )
+    return _BEFORE_A_NAME.sub(before_a_name, _PAUSE.sub(paused, text))
 
 
 def lose_short_turns(script: Script, random: Random) -> Script:
@@ -153,6 +180,16 @@ def split_speaker(script: Script, speaker: str, other: str, random: Random) -> S
         (other if who == speaker and at in stretch else who, text)
         for at, (who, text) in enumerate(script)
     ]
+
+
+def cut_turn(script: Script, at: int, other: str, random: Random) -> Script:
+    """Give another label to the rest of a turn, from any word, and perhaps to all that follows."""
+    (speaker, text), lasting = script[at], random.random() < 0.5
+    words = text.split()
+    cut = random.randint(0, len(words))
+    halves = [(speaker, " ".join(words[:cut])), (other, " ".join(words[cut:]))]
+    rest = [(other if lasting and who == speaker else who, said) for who, said in script[at + 1 :]]
+    return script[:at] + halves + rest
 
 
 def confuse_turns(script: Script, random: Random) -> Script:

@@ -25,10 +25,11 @@ from bnspkid.text.spelling import (
 from bnspkid.text.tokens import name_tokens
 
 _OWN_WORD = 2.0  # votes for the way that people give their own name
-_WHOLE = 3.0  # votes for each word, where two given names can pass for a full name
+_WHOLE = 0.3  # the namehood at which the longest form wins, where two given names pass for a name
 _SURE_CUE = 0.7
 _FAIR_CUE = 0.25
 _MISHEARD = 0.36  # how far one word of a name may stray when the other word is right
+_STEM = 3  # letters that a familiar form shares with the first name
 _ONE_BREATH = 6  # tokens; two spellings this close together are two people
 
 
@@ -58,10 +59,16 @@ def gather(
         names = {candidate.name, *(mentions[at].heard for at in candidate.mentions)}
         for part in {part for name in names for part in name_parts(name_tokens(name))}:
             bearers[part].append(candidate)
-    for part in dict.fromkeys(mention.part for mention in mentions if mention.part):
+    in_full, places = list(cast), defaultdict(list)
+    for at, mention in enumerate(mentions):
+        if mention.part:
+            places[mention.part].append(at)
+    for part, own in places.items():
         listed = _listed_bearer(part, spellings, cast)
         if listed and listed not in bearers[part]:
             bearers[part].append(listed)
+        if not bearers[part]:
+            bearers[part] += _called_familiarly(talk, mentions, cues, own, in_full)
         if not bearers[part]:
             cast.append(Candidate("", nameable=False, part=part))
             bearers[part].append(cast[-1])
@@ -87,6 +94,16 @@ def _listed_bearer(part: Keys, spellings: Spellings, cast: list[Candidate]) -> C
             return candidate
     cast.append(Candidate(min(names), nameable=True, trusted=True, part=part))
     return cast[-1]
+
+
+def _called_familiarly(
+    talk: Talk, mentions: Sequence[Mention], cues: NDArray, places: list[int], cast: list[Candidate]
+) -> list[Candidate]:
+    """Take Robin for Robert, or Leti for Leticia, when both names point to the same speaker."""
+    opening = mentions[places[0]].part[0][:_STEM]
+    alike = [c for c in cast if name_tokens(c.name)[0][:_STEM] == opening]
+    pointed = _pointed(talk, mentions, cues, places, _FAIR_CUE) if alike else set()
+    return [c for c in alike if _pointed(talk, mentions, cues, c.mentions, _SURE_CUE) & pointed]
 
 
 def _clashes(gender: str | None, name: str, language: str) -> bool:
@@ -144,13 +161,13 @@ def _ranked_spellings(
             places[name_tokens(mention.heard)].append(at)
     alone = Counter(talk.tokens.keys[m.start] for m in mentions if m.part)
 
-    def attestation(keys: Keys) -> tuple[bool, float, float]:
+    def attestation(keys: Keys) -> tuple[bool, float, int, float]:
         own = [mentions[at] for at in places[keys]]
         votes = sum(0.5 + mention.namehood for mention in own) + 0.5 * alone[keys[-1]]
         votes += _OWN_WORD * (cues[places[keys], 0].max() > 0.5)
         formal = any(len(other) < len(keys[0]) for other in other_forms(keys[0]))
-        votes += _WHOLE * len(keys) * two_surnames
-        return own[0].trusted, -own[0].slip, votes * (2 if formal else 1) + 0.2 * len(keys)
+        length = len(keys) * (two_surnames and max(m.namehood for m in own) >= _WHOLE)
+        return own[0].trusted, -own[0].slip, length, votes * (2 if formal else 1) + 0.2 * len(keys)
 
     return [places[keys] for keys in sorted(places, key=attestation, reverse=True)]
 

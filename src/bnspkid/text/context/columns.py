@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bnspkid.core.people import Directory
+from bnspkid.text import languages
 from bnspkid.text.context.cast import Candidate
-from bnspkid.text.context.lexicon import FOREIGN, Reading
+from bnspkid.text.context.lexicon import FOREIGN, Mark, Reading
 from bnspkid.text.context.links import FORMS, Columns, Links
 from bnspkid.text.context.mentions import Form, Mention
 from bnspkid.text.context.talk import NOBODY, ROLES, Talk
 from bnspkid.text.first_names import first_names
+
+_EDGE = 3  # tokens by which a change of speaker is often misplaced
 
 
 def speaker_columns(talk: Talk, links: Links) -> Columns:
@@ -33,6 +37,26 @@ def speaker_columns(talk: Talk, links: Links) -> Columns:
         "addressing": addressing / (words + 20),
         "introducing": introducing,
         "partners": partners / count,
+    }
+
+
+def manner_columns(talk: Talk, reading: Reading, language: str) -> Columns:
+    """Tell a narrator from a clip, and a speaker who may be only the rest of somebody's turn."""
+    words = languages.language(language)
+    starts, lengths = talk.edges[:-1], np.diff(talk.edges)
+
+    def rate(flags: NDArray) -> NDArray:
+        own = np.bincount(talk.speakers, np.add.reduceat(flags, starts, dtype=int))
+        return own / (np.bincount(talk.speakers, lengths) + 10)
+
+    ends = np.r_[0, np.cumsum(reading.marks >= Mark.STOP)]
+    broken = ends[(starts + _EDGE).clip(max=len(ends) - 1)] == ends[(starts - _EDGE - 1).clip(0)]
+    broken[0] = False
+    return {
+        "debut_mid_sentence": broken[talk.debuts],
+        "share_mid_sentence": np.bincount(talk.speakers, broken) / np.bincount(talk.speakers),
+        "first_person": rate(np.array([key in words.first_person for key in talk.tokens.keys])),
+        "questions": rate(reading.marks == Mark.QUESTION),
     }
 
 

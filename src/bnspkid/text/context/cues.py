@@ -55,10 +55,10 @@ class _Places:
         self.full = form == Form.FULL
         self.form = form + 3 * (self.title != _EDGE)
         self.namehood = np.digitize([m.namehood for m in mentions], [0.05, 0.15, 0.4, 0.7])
-        self.repeats = _repeats(mentions)
+        self.repeats = repeats(mentions)
         self.before = np.where(self.start > self.begin, reading.marks[self.start - 1], _EDGE)
         self.after = reading.marks[self.stop - 1] + _EDGE * (self.stop >= self.end)
-        self.since, self.until = _steps(self.start - self.begin), _steps(self.end - self.stop)
+        self.since, self.until = steps(self.start - self.begin), steps(self.end - self.stop)
         self.near = np.digitize(self.until, [4, 7])
         self.style = np.full(len(mentions), np.digitize(talk.crowding, [1, 2, 4, 10]))
 
@@ -114,7 +114,7 @@ def _turn_edges(at: _Places, reading: Reading) -> Templates:
         (near, closing), (since < 4, opening[:, 0], opening[:, 1]), (since < 4, question),
         (form, since), (form, until), (full, since, until), (at.style, form, since),
         (full, since, at.before, at.after), (full, until, at.before, at.after),
-        (full, near, _steps(at.later - at.end)), (full, since < 4, _steps(at.begin - at.earlier)),
+        (full, near, steps(at.later - at.end)), (full, since < 4, steps(at.begin - at.earlier)),
     ]  # fmt: skip
 
 
@@ -150,11 +150,11 @@ def _turn_taking(at: _Places, talk: Talk) -> Templates:
         (form, since, new), (at.style, form, at.repeats), (at.style, form, until, next_is_new),
         (full, near, new, next_is_new, previous_is_new, following == previous),
         (full, near, at.names_between(at.stop, at.end), next_is_new),
-        (full, at.repeats, _steps(coming - at.stop), at.names_between(at.stop, coming)),
-        (full, at.repeats, _steps(at.start - came), at.names_between(came, at.start)),
+        (full, at.repeats, steps(coming - at.stop), at.names_between(at.stop, coming)),
+        (full, at.repeats, steps(at.start - came), at.names_between(came, at.start)),
         (form, near, sizes[:, 0], sizes[:, 1]), (form, since < 4, sizes[:, 0], sizes[:, 2]),
-        (full, sizes[:, 1], sizes[:, 3], _steps(at.later - at.stop)),
-        (full, sizes[:, 2], sizes[:, 4], _steps(at.start - at.earlier)),
+        (full, sizes[:, 1], sizes[:, 3], steps(at.later - at.stop)),
+        (full, sizes[:, 2], sizes[:, 4], steps(at.start - at.earlier)),
         (form, at.turn.clip(max=4), (len(talk.speakers) - at.turn).clip(max=3)),
         (roles == NOBODY, np.arange(len(ROLES))[None]),
     ]  # fmt: skip
@@ -176,7 +176,7 @@ def _subjects(
         so_far = np.r_[0, np.cumsum(np.fromiter(map(kind.__contains__, keys), bool, len(keys)))]
         return (so_far[last.clip(0, len(keys))] - so_far[first.clip(0, len(keys))]).clip(0, 2)
 
-    people, gender = _people(mentions)
+    people, gender = people_of(mentions)
     places = np.array([mention.start for mention in mentions])
 
     credible = places[~at.full | (at.namehood > 2)]
@@ -206,7 +206,7 @@ def _subjects(
     kinds = reading.kinds.take(at.stop, mode="clip")
     form, full, near, until = at.form, at.full, at.near, at.until
     subject, closes = (
-        _steps(at.start - opening).clip(max=5),
+        steps(at.start - opening).clip(max=5),
         closes.clip(0, 4) + 5 * (not stops.any()),
     )
     last = (others == 0) & (until < 9)
@@ -217,13 +217,13 @@ def _subjects(
         (near, pronouns(at.end, reply)), (at.since < 4, pronouns(at.earlier, at.begin)),
         (full, at.since < 6, count(words.first_person, at.earlier, at.begin), job),
         (last, left), (last, right[:, 0]), (last, right), (last, kinds, subject, at.after),
-        (last, full, new, at.repeats, _steps(at.later - at.end) // 2),
+        (last, full, new, at.repeats, steps(at.later - at.end) // 2),
         (last, new, job, closes), (form, np.bincount(people)[people].clip(max=12), last),
         (last, at.behind(at.end, at.stop, 10)), (last, full, at.ahead(at.end, at.later, 2)),
     ]  # fmt: skip
 
 
-def _people(mentions: Sequence[Mention]) -> tuple[NDArray, NDArray]:
+def people_of(mentions: Sequence[Mention]) -> tuple[NDArray, NDArray]:
     """Number the people, taking a part of a name for the last full name that has it.
 
     Also return 1 for a woman's first name, -1 for a man's, and else 0.
@@ -243,11 +243,12 @@ def _people(mentions: Sequence[Mention]) -> tuple[NDArray, NDArray]:
     return np.array(numbers), np.array(genders)
 
 
-def _steps(tokens: NDArray) -> NDArray:
+def steps(tokens: NDArray) -> NDArray:
+    """Put counts of tokens on a scale from 0 to 12, which is finest near zero."""
     return np.digitize(tokens, [1, 2, 3, 5, 8, 13, 21, 34, 55, 100, 200, 1 << 20])
 
 
-def _repeats(mentions: Sequence[Mention]) -> NDArray:
+def repeats(mentions: Sequence[Mention]) -> NDArray:
     """Count the earlier mentions in the same words, up to 2."""
     seen: dict[object, int] = {}
     counts = []

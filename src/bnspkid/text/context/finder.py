@@ -87,6 +87,9 @@ def span_features(talk: Talk, reading: Reading, spans: NDArray) -> NDArray:
     repeats, first_alone, last_alone = _repeats(talk.tokens, spans)
     keys, surnames = talk.tokens.keys, first_names().surnames
     surname = np.array([keys[at - 1] in surnames for at in stop.tolist()], bool)
+    by_ear = np.full(len(spans), talk.recognised)
+    jobs = language().jobs
+    titled = np.array([keys[at - 1] in jobs for at in start.tolist()], bool) & (before != Mark.STOP)
     return hashed([
         (length, *hyphens, cased),
         (sorts[first],), (sorts[last],), (length, sorts[second]), (sorts[penult],),
@@ -104,6 +107,8 @@ def span_features(talk: Talk, reading: Reading, spans: NDArray) -> NDArray:
         (before, after), (repeats, cased), (first_alone, sorts[first]), (last_alone, sorts[last]),
         (surname, sorts[last]), (surname, sorts[first], length > 2),
         (surname, first_alone, last_alone, cased),
+        (by_ear, surname, sorts[last]), (by_ear, surname, sorts[first], last_alone > 0),
+        (titled, cased, sorts[first]), (titled, surname, sorts[last], length > 2),
     ])  # fmt: skip
 
 

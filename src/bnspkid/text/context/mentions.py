@@ -18,6 +18,7 @@ from bnspkid.text.spelling import (
     Keys,
     Spellings,
     are_two_first_names,
+    are_two_surnames,
     letter_likeness,
     name_distance,
     name_parts,
@@ -114,6 +115,7 @@ def _full_names(
         (near[1], *span, near[0])
         for span, name in zip(spans, heard, strict=True)
         if (near := nearest[name]) and _stands_alone(talk, *span)
+        if talk.recognised or not (near[1] and are_two_surnames(name, near[0], language))
     )
     namehoods = {(span.start, span.stop): span.namehood for span in found}
     trusted = []

@@ -12,6 +12,7 @@ from bnspkid.core.errors import ModelError
 from bnspkid.storage.models import SHIPPED, load_model, save_model
 from bnspkid.text.context.cast import Candidate, gather
 from bnspkid.text.context.cues import cue_features
+from bnspkid.text.context.encoder import Encoder
 from bnspkid.text.context.finder import choose, proposals, span_features
 from bnspkid.text.context.forest import Forest
 from bnspkid.text.context.lexicon import FOREIGN, Lexicon, Reading
@@ -25,6 +26,7 @@ from bnspkid.text.spelling import Spellings
 
 CONTENDER = -5.5  # the first round's logit below which a pair is dropped
 
+_PRECISION = 1 / 64  # of the linear weights in a file
 _RELEASED_WIDTHS = {"finder.width": 31, "cues.width": 132}  # files of release 0.1 state none
 
 
@@ -46,6 +48,7 @@ class ContextModel:
     first_round: Forest  # a pair: is this speaker that person?
     second_round: Forest  # the same, knowing the rivals' scores
     features: tuple[str, ...] | None  # of a pair; None for a file of release 0.1
+    encoder: Encoder | None = None
     path: Path = Path()
 
     def mentions(
@@ -67,7 +70,10 @@ class ContextModel:
             return []
         if self.features and "roles" in self.features:
             mentions = with_roles(talk, reading, mentions, language)
-        cues = sigmoid(self.cues.logits(cue_features(talk, reading, mentions, language)))
+        logits = self.cues.logits(cue_features(talk, reading, mentions, language))
+        if self.encoder and self.encoder.language == language:
+            logits = self.encoder.revised(talk, reading, mentions, logits)
+        cues = sigmoid(logits)
         cast = gather(talk, mentions, cues, spellings, language)
         pairs = describe_pairs(talk, reading, mentions, cues, cast, spellings.directory, language)
         pairs = self._own_features(pairs)
@@ -104,9 +110,15 @@ class ContextModel:
         for part in ("finder", "cues", "first_round", "second_round"):
             arrays |= {f"{part}.{name}": array for name, array in vars(getattr(self, part)).items()}
         for part in ("finder", "cues"):
-            arrays[f"{part}.weights"] = arrays[f"{part}.weights"].astype(np.float16)
-        metadata = {"languages": list(self.lexicons), "features": self.features}
-        save_model(path, "context", arrays, metadata)
+            weights = np.round(arrays[f"{part}.weights"] / _PRECISION) * _PRECISION + 0.0  # no -0
+            arrays[f"{part}.weights"] = weights.astype(np.float16)
+        metadata: dict[str, object] = {"languages": list(self.lexicons), "features": self.features}
+        if self.encoder:
+            arrays |= {
+                f"encoder.{k}": getattr(self.encoder, k) for k in ("words", "graph", "blend")
+            }
+            metadata["encoder"] = self.encoder.language
+        save_model(path, "context", arrays, metadata, deflate=True)
 
     @classmethod
     def load(cls, path: Path) -> "ContextModel":
@@ -128,6 +140,7 @@ class ContextModel:
             Forest(**part("first_round")),
             Forest(**part("second_round")),
             tuple(metadata.get("features") or ()) or None,
+            Encoder(metadata["encoder"], **part("encoder"), path=path) if part("encoder") else None,
             path,
         )
 

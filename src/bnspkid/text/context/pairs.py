@@ -11,6 +11,7 @@ from bnspkid.core.people import Directory
 from bnspkid.text.context.cast import Candidate
 from bnspkid.text.context.columns import (
     candidate_columns,
+    manner_columns,
     renown_columns,
     show_columns,
     speaker_columns,
@@ -77,6 +78,7 @@ def describe_pairs(
         (renown_columns(talk, links, mentions, cast, language), candidates),
         (queue_tables(links, order) | topic_tables(talk, reading, links), pair),
         (credible_tables(links, mentions), pair),
+        (manner_columns(talk, reading, language), speakers),
     ]
     columns = {name: np.asarray(own)[at] for group, at in groups for name, own in group.items()}
     features = np.column_stack(list(columns.values())).astype(np.float32)

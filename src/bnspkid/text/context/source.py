@@ -6,6 +6,8 @@ from functools import cached_property, lru_cache
 from math import prod
 from pathlib import Path
 
+import numpy as np
+
 from bnspkid.core.people import Directory
 from bnspkid.core.result import Evidence, mass_for
 from bnspkid.core.stages import Case
@@ -13,7 +15,7 @@ from bnspkid.core.timeline import Word
 from bnspkid.embedding.network import load_once
 from bnspkid.storage.models import SHIPPED
 from bnspkid.text.context.lexicon import FOREIGN
-from bnspkid.text.context.mentions import Mention
+from bnspkid.text.context.mentions import Form, Mention
 from bnspkid.text.context.model import ContextModel, Guess
 from bnspkid.text.context.talk import BLANK, Talk, with_blanks
 from bnspkid.text.first_names import first_names
@@ -24,6 +26,8 @@ from bnspkid.text.spelling import Spellings
 _SUREST = 0.995
 _LEAST_BELIEF = 0.01
 _SMALL_SLIP = 0.05  # beyond it, a name that is only near a trusted one may be somebody else's
+# From the logarithm of the recogniser's confidence in a name to the share that are recognisable.
+_LEGIBLE = (-2, -1.25, -0.75, -0.3), (0.6, 0.8, 0.88, 1)
 _OTHER_GENDER = 0.25  # the factor on the odds of a first name that doesn't suit the voice
 _HINTED = 1.5  # the factor on the odds of a hinted person; notes also name those only talked about
 _UNREAD = {True: 0.6, False: 0.1}  # and in a language with no lexicon, if it has sentences or not
@@ -75,7 +79,9 @@ class ContextSource:
         for guess in self._model.guesses(talk, language, spellings):
             by_speaker[guess.speaker].append(guess)
         for speaker, guesses in by_speaker.items():
-            for guess, odds in _odds(guesses, case.genders.get(speaker), language, fluent=fluent):
+            spelt = [_spelt_well(guess, words, talk) for guess in guesses]
+            gender = case.genders.get(speaker)
+            for guess, odds in _odds(guesses, spelt, gender, language, fluent=fluent):
                 name = guess.candidate.name
                 prior = _HINTED if case.hints and directory.is_hinted(name) else 1
                 for mention, mass in _shared_out(odds * trust * prior, guess.mentions):
@@ -88,16 +94,35 @@ def _spellings(directory: Directory) -> Spellings:
     return Spellings(directory)
 
 
+def _spelt_well(guess: Guess, words: Sequence[Word], talk: Talk) -> float:
+    """Return the probability that the name, as it would be written, is the one that was said."""
+    if guess.candidate.trusted:
+        return 1 - max(guess.candidate.slip - _SMALL_SLIP, 0)
+    hearings = (
+        {*talk.tokens.words[mention.start : mention.stop]}
+        for _, mention in guess.mentions
+        if mention.form == Form.FULL
+    )
+    confidences = ([words[at].confidence for at in own] for own in hearings)
+    best = max((prod(c for c in own if c is not None) for own in confidences), default=1)
+    return float(np.interp(np.log10(best + 1e-4), *_LEGIBLE))
+
+
 def _odds(
-    guesses: Sequence[Guess], gender: str | None, language: str, *, fluent: bool
+    guesses: Sequence[Guess],
+    spelt: Sequence[float],
+    gender: str | None,
+    language: str,
+    *,
+    fluent: bool,
 ) -> Iterator[tuple[Guess, float]]:
     """Turn one speaker's probabilities into odds against having none of the names."""
     # Pairs are scored one by one, so their sum may pass 1. Rival names must leave some doubt.
     doubt = max(prod(1 - guess.probability for guess in guesses) / 4, 1 - _SUREST)
     scale = min(1.0, (1 - doubt) / sum(guess.probability for guess in guesses))
     beliefs = [
-        (guess, guess.probability * scale * (1 - max(guess.candidate.slip - _SMALL_SLIP, 0)))
-        for guess in guesses
+        (guess, guess.probability * scale * own)
+        for guess, own in zip(guesses, spelt, strict=True)
         if guess.candidate.nameable and (fluent or guess.candidate.trusted)
     ]
     beliefs = [(guess, belief) for guess, belief in beliefs if belief >= _LEAST_BELIEF]
