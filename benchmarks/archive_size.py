@@ -138,7 +138,7 @@ def main() -> None:
     for question in (
         ["search", full, "w0"],
         ["search", full, "w20000"],
-        ["search", full, '"w1 w0 w2"', "--person", "Person 900"],
+        ["search", full, '"w1 w0 w2"', "--person", FAMILIAR[1]],
         ["search", full, "w3*", "--person", FAMILIAR[0], "--until", "2024-03"],
         ["people", "list", full, "--since", "2024", "--until", "2024", "--by", "week"],
         ["people", "list", full, "--by", "week", "--by", "channel", "--csv"],

@@ -72,6 +72,11 @@ def passages(count, seed=0):
     ]
 
 
+def course_of(own, targets):
+    rows, ones = np.arange(len(own)), np.ones(len(own))
+    return training.Course(rows, own, targets, ones, 0 * rows, rows % 3, ones)
+
+
 def test_the_network_computes_what_torch_s_own_layers_do_whatever_the_padding(bert, layers):
     network, own = training.pretrained(bert, WORDS), passages(5)
     with torch.no_grad():
@@ -90,11 +95,20 @@ def test_training_learns_from_a_column_and_the_graph_gives_the_same(bert, monkey
     def targets(own):
         return np.array([[passage[0, 2] < 8] * 8 for passage in own], np.float32)
 
-    course = training.Course(np.arange(len(seen)), seen, np.zeros(len(seen), int))
-    training.fine_tune(network, course, targets(seen), np.split(course.rows, 60))
+    course = course_of(seen, targets(seen))
+    training.fine_tune(network, course, np.split(course.rows, 60), rounded=0.4)
     read = Encoder("en", np.zeros(0), network.deflated_graph(), np.zeros(0)).read(unseen)
     assert np.mean((read > 0) == targets(unseen)) > 0.95
     np.testing.assert_allclose(read, network(*training.padded(unseen), rounded=True), atol=0.1)
+
+
+def test_a_fold_is_read_by_a_network_that_never_saw_it(bert, monkeypatch):
+    monkeypatch.setattr(training, "_NEW_RATE", 0.03)
+    held = np.arange(300) % 3 == 1
+    course = course_of(passages(300), np.tile(held[:, None], 8).astype(np.float32))
+    _, read = training.without_fold(training.pretrained(bert, WORDS), course, 1, 3000, 0)
+    assert (read[held] < -3).all()  # all that it was shown said no
+    assert not read[~held].any()
 
 
 def test_another_kind_of_model_is_refused(bert, tmp_path):

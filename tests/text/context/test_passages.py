@@ -61,3 +61,14 @@ def test_every_column_stays_within_the_encoder_s_tables(seed):
         assert passage.min() >= 0
         assert passage[:, 1].max() < PLACES
         assert passage[:, 2:].max() < VALUES
+
+
+def test_a_gap_tells_who_else_is_named_in_it():
+    def gap(middle):
+        turn = f"I met Maria Novak. {'so ' * 40} {middle} {'so ' * 40} listen."
+        passage = read(("A", turn), ("B", "Yes."))[0][0]
+        return passage[passage[:, 0] == SPECIAL.index("[MASK]"), COLUMNS.index("sort")].item()
+
+    middles = ["nobody", "Maria Novak", "Peter Lindqvist", "Peter Lindqvist and Helen Whitlock"]
+    assert len(set(map(gap, middles))) == 4
+    assert gap("Helen Whitlock") == gap("Peter Lindqvist")

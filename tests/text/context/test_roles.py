@@ -24,3 +24,13 @@ def test_a_job_is_tied_to_its_holder_and_to_nobody_else():
         ("the health minister", "Tomas Okafor"),
         ("Madam Prime Minister", "Maria Novak"),
     ]
+
+
+def test_a_job_is_tied_across_its_portfolio_but_not_across_a_clause():
+    text = (
+        "We met the Secretary of State, Maria Novak. The mayor of the town left Tomas Okafor. "
+        "The Secretary spoke, and the mayor too."
+    )
+    talk, reading, mentions = read([("A", text)])
+    roles = [m for m in with_roles(talk, reading, mentions, "en") if m.form == Form.ROLE]
+    assert [m.holders for m in roles] == [("Maria Novak",)]

@@ -21,6 +21,7 @@ from bnspkid.experiments.training.context_lessons import Heard, Lessons
 from bnspkid.experiments.training.context_samples import (
     Sample,
     Show,
+    folds_of,
     plain_names,
     samples,
     script_of,
@@ -61,7 +62,7 @@ def train_context(
     synthetic: int = 1200,
     trees: int = 400,
     encoder: str | None = None,
-    passages: int = 200_000,
+    passages: int = 240_000,
     seed: int = 0,
     out: Path,
 ) -> None:
@@ -120,7 +121,7 @@ def fit_context(
     shows: Sequence[Show], *, trees: int, encoder: str | None, passages: int, seed: int
 ) -> ContextModel:
     lexicons = learn_lexicons(shows)
-    finder, heard = train_finder(samples(shows, lexicons, seed), seed)
+    finder, heard = train_finder(samples(shows, fold_lexicons(shows, lexicons), seed), seed)
     lessons = Lessons.of(heard)
     cue_model, logits = train_cues(heard, lessons, seed)
     reader = None
@@ -142,6 +143,18 @@ def learn_lexicons(shows: Sequence[Show]) -> dict[str, Lexicon]:
     spoken = sorted({show.language for show in shows})
     learnt = zip(spoken, forked_map(kinds, spoken), strict=True)
     return {language: Lexicon(language, own) for language, own in learnt}
+
+
+def fold_lexicons(shows: Sequence[Show], whole: dict[str, Lexicon]) -> list[dict[str, Lexicon]]:
+    """Put back, for each fold, the words that were left out only for being its speakers' names.
+
+    In a new show, a speaker's name may well be a word of the lexicon, as June and Cross are.
+    """
+    folds, lexicons = folds_of(shows), []
+    for fold in range(FOLDS):
+        others = whole | learn_lexicons([s for s, f in zip(shows, folds, strict=True) if f != fold])
+        lexicons.append({k: Lexicon(k, {**others[k].kinds, **whole[k].kinds}) for k in whole})
+    return lexicons
 
 
 def train_finder(everything: Sequence[Sample], seed: int) -> tuple[Linear, list[Heard]]:

@@ -16,6 +16,7 @@ from bnspkid.core.timeline import Word
 from bnspkid.experiments.corpora.episode import Episode
 from bnspkid.experiments.training.forking import forked_map
 from bnspkid.experiments.training.patterns import Patterns
+from bnspkid.experiments.training.renaming import Renaming
 from bnspkid.experiments.training.sparse_logistic import FOLDS
 from bnspkid.experiments.training.text_degradations import Script, degrade, garbled
 from bnspkid.text import languages
@@ -34,6 +35,7 @@ _MISHEARD = 0.22  # the distance within which a name as heard counts as the spea
 _RECOGNISABLE = 75  # percent of the letters that a name must keep to be the right person's
 _LISTED = {False: 0.2, True: 0.55}  # the share of the readings with a list, if names are misheard
 _BALANCE = 0.33  # 1 would give all the languages the same weight in all, and 0 each word
+_RENAMED = 0.25  # the share in which the speakers get other names
 _FOREIGN = 0.08  # the share that is read with no lexicon, and with a list
 
 
@@ -120,9 +122,11 @@ def synthetic_shows(
     return [Show(script, language, source=SYNTHETIC) for script in scripts]
 
 
-def samples(shows: Sequence[Show], lexicons: Mapping[str, Lexicon], seed: int) -> list[Sample]:
-    """Read each show whole, and a long one in short excerpts too."""
-    names, folds = [show.names for show in shows], _folds(shows)
+def samples(
+    shows: Sequence[Show], lexicons: Sequence[Mapping[str, Lexicon]], seed: int
+) -> list[Sample]:
+    """Read each show whole, and a long one in short excerpts too, with its fold's lexicons."""
+    names, folds = [show.names for show in shows], folds_of(shows)
     words: Counter[str] = Counter()
     for show in shows:
         words[show.language] += show.readings * sum(text.count(" ") + 1 for _, text in show.script)
@@ -130,17 +134,18 @@ def samples(shows: Sequence[Show], lexicons: Mapping[str, Lexicon], seed: int) -
 
     def read(number: int) -> list[Sample]:
         show, random = shows[number], Random(f"{seed} {number}")
-        own = []
+        known, own = lexicons[folds[number]][show.language], []
         for script in _scripts(show, random):
             foreign = random.random() < _FOREIGN
-            degraded = degrade(script, random)
+            swap = Renaming(show.names if random.random() < _RENAMED else (), show.language, random)
+            degraded = degrade([(swap(who), swap(text)) for who, text in script], random)
             wants_list = foreign or random.random() < _LISTED[degraded.misheard]
-            listed = _list(names, others, number, random) if wants_list else None
+            listed = [*map(swap, _list(names, others, number, random))] if wants_list else None
             script = garbled(degraded.script) if foreign and number % 2 else degraded.script
             talk = _talk(script, recognised=degraded.misheard)
             if not talk.labels:
                 continue
-            lexicon = Lexicon.from_text(talk.tokens) if foreign else lexicons[show.language]
+            lexicon = Lexicon.from_text(talk.tokens) if foreign else known
             people = [degraded.people[label] for label in talk.labels]
             own.append(
                 Sample(
@@ -197,7 +202,7 @@ def _talk(script: Script, *, recognised: bool) -> Talk:
     return Talk.of(words, [label for label, own in turns for _ in own], recognised=recognised)
 
 
-def _folds(shows: Sequence[Show]) -> list[int]:
+def folds_of(shows: Sequence[Show]) -> list[int]:
     """Hold whole sources out where a language has enough of them, and else whole shows."""
     sources = defaultdict(set)
     for show in shows:

@@ -3,8 +3,8 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import compress
+from copy import deepcopy
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +20,9 @@ from torch.nn.utils.rnn import pad_sequence
 from bnspkid.core.errors import InputError, ModelError
 from bnspkid.core.runtime import runtime, track
 from bnspkid.experiments.training.context_lessons import Heard, Lessons
+from bnspkid.experiments.training.context_samples import SYNTHETIC
 from bnspkid.experiments.training.encoder_network import Reader
+from bnspkid.experiments.training.sparse_logistic import FOLDS
 from bnspkid.storage.hub import fetch
 from bnspkid.text.context.encoder import Encoder, blended, worth_reading
 from bnspkid.text.context.lexicon import Kind
@@ -32,8 +34,9 @@ LANGUAGE = "en"
 _WORDS, _LAYERS = 8000, 5  # the first layers are kept; the last serves its own task
 _BATCH, _SORTED = 32, 16  # passages; batches that are drawn together and cut by length
 _RATE, _NEW_RATE = 1e-4, 2e-4  # for pretrained weights, and for those that start from nothing
-_WARMING, _ROUNDED = 0.05, 0.4  # shares of the steps: a rising rate, and rounded weights at last
-_HELD_OUT = 10  # one show in so many is kept for the blend
+_TOGETHER = 0.42  # the share of the passages that is left for the mean of the folds' networks
+_WARMING, _ROUNDED = 0.05, 0.75  # shares of the steps: a rising rate, and rounded weights at last
+_EVEN = np.array([0.5, 0.5, 0])  # the blend where there is little to fit it on
 
 
 @dataclass(frozen=True)
@@ -42,10 +45,16 @@ class Course:
 
     rows: NDArray  # among all the lessons
     passages: list[NDArray]
+    targets: NDArray
+    worth: NDArray  # greater for a mention that leaves the cues in doubt
     sources: NDArray
+    folds: NDArray
+    real: NDArray  # the show is not synthetic
 
     @classmethod
-    def of(cls, heard: Sequence[Heard], logits: NDArray, words: NDArray) -> "Course":
+    def of(
+        cls, heard: Sequence[Heard], lessons: Lessons, logits: NDArray, words: NDArray
+    ) -> "Course":
         rows, passages, sources, first = [], [], [], 0
         for item in heard:
             sample = item.sample
@@ -56,33 +65,64 @@ class Course:
                 passages += [own[at] for at in chosen]
                 sources += [sample.source] * len(chosen)
             first += len(item.mentions)
-        return cls(np.array(rows, int), passages, np.unique(sources, return_inverse=True)[1])
+        chances = sigmoid(logits[rows, :3])
+        return cls(
+            np.array(rows, int),
+            passages,
+            lessons.targets[rows],
+            np.sqrt((chances * (1 - chances)).sum(axis=1)) * lessons.weights[rows],
+            np.unique(sources, return_inverse=True)[1],
+            lessons.folds[rows],
+            np.array([source != SYNTHETIC for source in sources]),
+        )
 
 
 def train_encoder(
     name: str, heard: Sequence[Heard], lessons: Lessons, logits: NDArray, count: int, seed: int
 ) -> tuple[Encoder, NDArray]:
-    """Train on `count` passages. Return the encoder, and the cues' logits joined with its own.
+    """Train on `count` passages in all. Return the encoder, and the logits joined with its kind's.
 
-    They are joined only in the shows that it never saw. In the others it is right too often, and
-    trees that learnt from that would give more wrong names.
+    An encoder is right too often in the shows that it has seen, and trees that learnt from that
+    would give wrong names. So each fold is read by a network that was trained on the others. The
+    encoder starts from the mean of their weights (Wortsman et al. 2022), and so loses little.
     """
     spelt = vocabulary(heard)
     words = np.array(list(spelt), np.uint32)
-    course = Course.of(heard, logits, words)
-    held = lessons.shows[course.rows] % _HELD_OUT == 0
-    if held.all() or not held.any():
+    course = Course.of(heard, lessons, logits, words)
+    if len(set(course.folds)) < FOLDS:
         raise InputError(f"the text encoder needs more transcripts in `{LANGUAGE}`: give more")
     torch.manual_seed(seed)
-    network = pretrained(name, [*SPECIAL, *spelt.values()])
-    drawn = draw(course, lessons, logits, ~held, count, np.random.default_rng(seed))
-    fine_tune(network, course, lessons.targets[course.rows], drawn)
-    encoder = Encoder(LANGUAGE, words, network.deflated_graph(), np.zeros(0))
-    read, rows = encoder.read(list(compress(course.passages, held))), course.rows[held]
-    blend = fit_blend(logits[rows], read, lessons, rows)
-    logits = logits.copy()
-    logits[rows] = blended(logits[rows], read, blend)
-    return replace(encoder, blend=blend), logits
+    start = pretrained(name, [*SPECIAL, *spelt.values()])
+    start.head.bias.data = torch.as_tensor(course.targets.mean(axis=0).clip(0.001, 0.999)).logit()
+    networks, read = zip(
+        *(without_fold(start, course, fold, count, seed) for fold in range(FOLDS)), strict=True
+    )
+    blend, logits = joined(course, lessons, logits, np.sum(read, axis=0))
+    return Encoder(LANGUAGE, words, averaged(networks, course, count, seed), blend), logits
+
+
+def without_fold(
+    start: Reader, course: Course, fold: int, count: int, seed: int
+) -> tuple[Reader, NDArray]:
+    """Return a network, and its logits for the passages of the fold; those of the others are 0."""
+    network, held = deepcopy(start), course.folds == fold
+    count = round(count * (1 - _TOGETHER) / FOLDS)
+    fine_tune(network, course, draw(course, ~held, count, np.random.default_rng([seed, fold])))
+    read, device = np.zeros(course.targets.shape, np.float32), runtime().device
+    with torch.no_grad(), torch.autocast(device, torch.bfloat16):
+        for batch in _batches(course, np.flatnonzero(held)):
+            passages, lengths = padded([course.passages[at] for at in batch])
+            read[batch] = network(passages.to(device), lengths.to(device), rounded=False).cpu()
+    return network, read
+
+
+def averaged(networks: Sequence[Reader], course: Course, count: int, seed: int) -> NDArray:
+    """Train the networks' mean on all the folds, in the end with rounded weights."""
+    network, states = networks[0], [own.state_dict() for own in networks]
+    network.load_state_dict({key: sum(s[key] for s in states) / len(states) for key in states[0]})
+    drawn = draw(course, True, round(count * _TOGETHER), np.random.default_rng([seed, FOLDS]))
+    fine_tune(network, course, drawn, rounded=_ROUNDED)
+    return network.deflated_graph()
 
 
 def vocabulary(heard: Sequence[Heard]) -> dict[int, str]:
@@ -120,30 +160,20 @@ def pretrained(name: str, symbols: Sequence[str]) -> Reader:
 
 
 def draw(
-    course: Course,
-    lessons: Lessons,
-    logits: NDArray,
-    allowed: NDArray,
-    count: int,
-    random: np.random.Generator,
+    course: Course, allowed: NDArray | bool, count: int, random: np.random.Generator
 ) -> list[NDArray]:
-    """Return batches. Mentions that leave the cues in doubt, and small sources, come more often."""
-    chances = sigmoid(logits[course.rows, :3])
-    worth = np.sqrt((chances * (1 - chances)).sum(axis=1)) * lessons.weights[course.rows] * allowed
+    """Return batches, in which the passages of small sources come more often."""
+    worth = course.worth * allowed
     worth /= np.sqrt(np.bincount(course.sources, worth)[course.sources] + 1e-9)
     evenly = (np.arange(count) + random.random()) * worth.sum() / count  # few repeats
     order = random.permutation(np.searchsorted(np.cumsum(worth), evenly))
-    lengths = np.array(list(map(len, course.passages)))
-    batches: list[NDArray] = []
-    for pool in _cut(order, _BATCH * _SORTED):
-        batches += _cut(pool[np.argsort(lengths[pool], kind="stable")], _BATCH)
+    batches = [batch for pool in _cut(order, _BATCH * _SORTED) for batch in _batches(course, pool)]
     return [batches[at] for at in random.permutation(len(batches))]
 
 
-def fine_tune(network: Reader, course: Course, targets: NDArray, batches: list[NDArray]) -> None:
-    device = runtime().device
-    prior = targets[np.concatenate(batches)].mean(axis=0).clip(0.001, 0.999)
-    network.head.bias.data = torch.as_tensor(prior).logit()
+def fine_tune(network: Reader, course: Course, batches: list[NDArray], rounded: float = 0) -> None:
+    """`rounded` is the share of the steps, at the end, that are taken on rounded weights."""
+    device, targets = runtime().device, course.targets
     network.to(device)
     new = [network.columns, *network.head.parameters()]
     old = [own for own in network.parameters() if not any(own is other for other in new)]
@@ -154,7 +184,7 @@ def fine_tune(network: Reader, course: Course, targets: NDArray, batches: list[N
             group["lr"] = rate * min(done / _WARMING, 1 - done)
         passages, lengths = padded([course.passages[at] for at in batch])
         with torch.autocast(device, torch.bfloat16):
-            logits = network(passages.to(device), lengths.to(device), rounded=done > 1 - _ROUNDED)
+            logits = network(passages.to(device), lengths.to(device), rounded=done > 1 - rounded)
         loss = binary_cross_entropy_with_logits(logits, torch.as_tensor(targets[batch]).to(device))
         optimiser.zero_grad()
         loss.backward()  # type: ignore[no-untyped-call]
@@ -169,20 +199,30 @@ def padded(passages: Sequence[NDArray]) -> tuple[Tensor, Tensor]:
     return torch.nn.functional.pad(rows, (0, 0, 0, -rows.shape[1] % 8)), lengths
 
 
-def fit_blend(cues: NDArray, read: NDArray, lessons: Lessons, rows: NDArray) -> NDArray:
-    """Calibrate the sum of the two logits for each output.
+def joined(
+    course: Course, lessons: Lessons, logits: NDArray, read: NDArray
+) -> tuple[NDArray, NDArray]:
+    """Weigh the cues' logits and the encoder's, for each output. Return the blend and its logits.
 
-    They get one weight: the cues never saw these shows' sources but the encoder did, so separate
-    weights would trust it more than it deserves on a new source.
+    Synthetic shows don't count, since both have met all their patterns.
     """
+    cues, weights = logits[course.rows], lessons.weights[course.rows] * course.real
 
     def loss(line: NDArray, output: int) -> float:
-        logits = line[0] * (cues + read)[:, output] + line[1]
-        losses = np.logaddexp(0, logits) - lessons.targets[rows, output] * logits
-        return float(lessons.weights[rows] @ losses + (line[0] - 0.5) ** 2 + line[1] ** 2)
+        own = blended(cues[:, output], read[:, output], line)
+        losses = np.logaddexp(0, own) - course.targets[:, output] * own
+        return float(weights @ losses + np.sum((line - _EVEN) ** 2))
 
-    lines = [minimize(loss, np.array([0.5, 0]), (at,)).x for at in range(cues.shape[1])]
-    return np.transpose(lines)[[0, 0, 1]].astype(np.float32)
+    lines = [minimize(loss, _EVEN, (output,)).x for output in range(cues.shape[1])]
+    blend, logits = np.transpose(lines).astype(np.float32), logits.copy()
+    logits[course.rows] = blended(cues, read, blend)
+    return blend, logits
+
+
+def _batches(course: Course, chosen: NDArray) -> Iterator[NDArray]:
+    """Put passages of like lengths together."""
+    lengths = [len(course.passages[at]) for at in chosen]
+    return _cut(chosen[np.argsort(lengths, kind="stable")], _BATCH)
 
 
 def _cut(values: NDArray, size: int) -> Iterator[NDArray]:

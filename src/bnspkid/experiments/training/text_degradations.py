@@ -37,26 +37,30 @@ class Degraded:
 
 
 def degrade(script: Script, random: Random) -> Degraded:
-    """Apply each fault with its own probability, so that some scripts stay clean."""
+    """Apply each fault with its own probability, so that some scripts stay clean.
+
+    Recognised words come with automatic turns, so the faults of turns are commoner with them.
+    """
     names = sorted({speaker for speaker, _ in script})
     wrong = wrong_spellings(names, script, random) if random.random() < 0.3 else {}
     script = respell(script, wrong, random)
     if wrong:
         script = [(speaker, blurred(text, random)) for speaker, text in script]
-    if random.random() < 0.25:
+    faults = 1.8 if wrong else 0.8
+    if random.random() < 0.25 * faults:
         script = lose_short_turns(script, random)
-    if random.random() < 0.25:
+    if random.random() < 0.25 * faults:
         script = shift_edges(script, random)
     people = {name: name for name in names}
-    if random.random() < 0.2:
-        for name in dict.fromkeys(speaker for speaker, _ in random.choices(script, k=2)):
+    if random.random() < (0.6 if wrong else 0.15):
+        for name in dict.fromkeys([random.choice(script)[0], *random.choices(names, k=2)]):
             people[f"{name}/2"] = name
             script = split_speaker(script, name, f"{name}/2", random)
-    if random.random() < 0.15:
+    if random.random() < 0.15 * faults:
         at = random.choices(range(len(script)), [len(text) + 1 for _, text in script])[0]
         people[f"{script[at][0]}/3"] = people[script[at][0]]
         script = cut_turn(script, at, f"{script[at][0]}/3", random)
-    if random.random() < 0.12:
+    if random.random() < 0.12 * faults:
         script = confuse_turns(script, random)
     style = random.random()
     if style < 0.33:
@@ -174,7 +178,7 @@ def shift_edges(script: Script, random: Random) -> Script:
 
 def split_speaker(script: Script, speaker: str, other: str, random: Random) -> Script:
     """Give another label to a speaker's turns within one stretch, as a change of room does."""
-    start = random.randrange(len(script))
+    start = random.choice([at for at, (who, _) in enumerate(script) if who == speaker][1:] or [0])
     stretch = range(start, start + random.randint(1, len(script)))
     return [
         (other if who == speaker and at in stretch else who, text)

@@ -11,6 +11,7 @@ from bnspkid.text import languages
 from bnspkid.text.context.finder import Found, unbroken_spans, written
 from bnspkid.text.context.lexicon import Kind, Mark, Reading, Shape
 from bnspkid.text.context.talk import Talk
+from bnspkid.text.languages import PARTICLES
 from bnspkid.text.sounds import sound_distance
 from bnspkid.text.spelling import (
     SAME_PERSON,
@@ -88,7 +89,8 @@ def _full_names(
     """List the full names in order of priority: trusted, nearly so, then merely name-like."""
     tokens, cased = talk.tokens, reading.cased
     hopeful = takewhile(lambda span: span.namehood >= _LEAST_NAMEHOOD, found)
-    likely = _likely(tokens.keys, [s for s in hopeful if not _is_no_person(talk, reading, s)])
+    people = [span for span in hopeful if not _is_no_person(talk, reading, span)]
+    likely = _likely(tokens.keys, [s for s in people if not _is_first_name(talk, s, language)])
     spans = [(span.start, span.stop) for span in likely]
     heard = [written(tokens, *span, cased=cased) for span in spans]
     untrusted = [
@@ -131,19 +133,25 @@ def _is_no_person(talk: Talk, reading: Reading, span: Found) -> bool:
     goes_on = span.stop not in talk.edges and reading.marks[span.stop - 1] == Mark.NONE
     goes_on = goes_on and reading.shapes[span.stop] == Shape.CAPITAL
     words = talk.tokens.keys[span.start : span.stop + bool(goes_on)]
-    if len(words) == 2 and words[1] in SUFFIXES:  # "Sam Jr" is only a first name
-        return True
     return not languages.language().organisations.isdisjoint(words)
 
 
+def _is_first_name(talk: Talk, span: Found, language: str) -> bool:
+    """Tell "Sam Jr", "Mary Ann" and "José Luis", which lack a surname."""
+    last = talk.tokens.keys[span.stop - 1]
+    second = last in SUFFIXES or last in languages.language(language).second_names
+    return second and span.stop - span.start == 2
+
+
 def _likely(keys: Keys, found: Sequence[Found]) -> list[Found]:
-    """Drop "Maria wonders" when "Maria Novak" is said."""
+    """Drop "Maria wonders" when "Maria Novak" is said, and "Le Pen" beside "Marine Le Pen"."""
     likely = []
     best: dict[str, Found] = {}
     for span in found:
         said = keys[span.start : span.stop]
         rivals = [best.setdefault(key, span) for key in (said[0], said[-1])]
-        if all(
+        surname = said[0] in PARTICLES and said == keys[rivals[1].start + 1 : rivals[1].stop]
+        if not surname and all(
             rival.namehood < _OUTSHONE * span.namehood
             or name_distance(" ".join(said), " ".join(keys[rival.start : rival.stop]))
             <= SAME_PERSON

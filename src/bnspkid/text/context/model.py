@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from bnspkid.core.errors import ModelError
 from bnspkid.storage.models import SHIPPED, load_model, save_model
-from bnspkid.text.context.cast import Candidate, gather
+from bnspkid.text.context.cast import gather
 from bnspkid.text.context.cues import cue_features
 from bnspkid.text.context.encoder import Encoder
 from bnspkid.text.context.finder import choose, proposals, span_features
 from bnspkid.text.context.forest import Forest
+from bnspkid.text.context.guesses import Guess, without_coin_tosses
 from bnspkid.text.context.lexicon import FOREIGN, Lexicon, Reading
 from bnspkid.text.context.linear import Linear, sigmoid
 from bnspkid.text.context.links import pointing
@@ -28,16 +29,6 @@ CONTENDER = -5.5  # the first round's logit below which a pair is dropped
 
 _PRECISION = 1 / 64  # of the linear weights in a file
 _RELEASED_WIDTHS = {"finder.width": 31, "cues.width": 132}  # files of release 0.1 state none
-
-
-@dataclass(frozen=True)
-class Guess:
-    """That a speaker is a candidate, with how strongly each of the mentions says so."""
-
-    speaker: str
-    candidate: Candidate
-    probability: float
-    mentions: list[tuple[float, Mention]]
 
 
 @dataclass(frozen=True)
@@ -82,7 +73,7 @@ class ContextModel:
         probabilities = sigmoid(self.second_round.logits(with_rivalry(pairs, logits)[kept]))
         chances = pointing(talk, np.array([mention.start for mention in mentions]), cues)
         chances += 0.01 * cues[:, -1:]
-        return [
+        guesses = [
             Guess(
                 talk.labels[speaker],
                 cast[candidate],
@@ -93,6 +84,7 @@ class ContextModel:
                 pairs.speakers[kept], pairs.candidates[kept], probabilities.tolist(), strict=True
             )
         ]
+        return without_coin_tosses(guesses, talk)
 
     def _own_features(self, pairs: Pairs) -> Pairs:
         if self.features is None:

@@ -79,6 +79,7 @@ def describe_pairs(
         (queue_tables(links, order) | topic_tables(talk, reading, links), pair),
         (credible_tables(links, mentions), pair),
         (manner_columns(talk, reading, language), speakers),
+        ({"recognised": [talk.recognised]}, everywhere),
     ]
     columns = {name: np.asarray(own)[at] for group, at in groups for name, own in group.items()}
     features = np.column_stack(list(columns.values())).astype(np.float32)

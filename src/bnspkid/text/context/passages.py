@@ -25,7 +25,8 @@ CENTRE, PLACES = 48, 144  # the mention's own place, and how many there are
 
 _SURNAME, _FIRST_MARK = 3, SPECIAL.index("-")
 _CHANGE, _GAP, _UNKNOWN = (SPECIAL.index(word) for word in ("[SEP]", "[MASK]", "[UNK]"))
-_CAPITAL, _SOMEBODY, _SAME, _MENTION, _TURN = 1, 2, 3, 4, 5  # sorts; a turn has four
+# Sorts. A turn has four, and a gap six.
+_CAPITAL, _SOMEBODY, _SAME, _MENTION, _TURN, _LEFT_OUT = 1, 2, 3, 4, 5, 9
 
 # Lengths in symbols.
 _BEFORE, _QUESTION = 26, 12  # before the mention, and of the turn before if that is near
@@ -77,7 +78,7 @@ class Passages:
         symbols = self._symbols[rows]
         symbols = symbols + len(STAND_INS) * ((symbols < len(STAND_INS)) & ~same)
         sort = np.where(self._owner[rows] == mention, _MENTION, self._sort[rows] + same)
-        symbols[gaps], sort[gaps] = _GAP, 0
+        symbols[gaps], sort[gaps] = _GAP, [self._left_out(centre, rows[gap]) for gap in gaps]
         own = self._turn[rows]
         holds = self._talk.speakers[own, None] == self._talk.roles[turn]
         role = np.where(holds.any(axis=1), holds.argmax(axis=1), len(ROLES))
@@ -87,6 +88,12 @@ class Passages:
         offsets = (own - turn).clip(-3, 4) + 3 + (rows >= centre)
         passage = np.column_stack([symbols, places, sort, offsets, role, self._fixed[rows]])
         return np.roll(passage, -first, axis=0).astype(np.int16)
+
+    def _left_out(self, centre: int, first: int) -> int:
+        """Return a gap's sort: whether the person is named again in it, and up to two others."""
+        people = set(self._person[first : self._edges[self._turn[centre] + 1] - _CLOSING].tolist())
+        others = len(people - {-1, self._person[centre]})
+        return _LEFT_OUT + 3 * (self._person[centre] in people) + min(others, 2)
 
     def _extent(self, centre: int, begin: int, end: int) -> tuple[NDArray, list[int]]:
         """Return the rows to be read, and those among them that stand for a gap."""

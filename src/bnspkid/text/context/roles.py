@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from bnspkid.text import languages
-from bnspkid.text.context.lexicon import Kind, Reading
+from bnspkid.text.context.lexicon import Kind, Reading, Shape
 from bnspkid.text.context.mentions import Form, Mention
 from bnspkid.text.context.talk import Talk
 from bnspkid.text.spelling import Keys
 
 _APPOSITION = 4  # tokens after a name, as in "Ann Lee, the shadow health minister"
+_PORTFOLIO = 6  # tokens between a job and the name, as in "ministre de la Justice, Anne Roy"
 _QUALIFIERS = 2  # tokens between the article and the job
 _HOLDERS = 3  # those who are given the job most often
 
@@ -48,12 +49,27 @@ def _ties(
         before, after, full = mention.start - 1, mention.stop, mention.form == Form.FULL
         if before >= 0 and keys[before] in words.jobs and marks[before] in ("", "," * full):
             yield before, mention.name or mention.part
+        elif full and (job := _job_before(talk, reading, before, words)) is not None:
+            yield job, mention.name
         elif full and marks[after - 1] == ",":
             for at in range(after, min(after + _APPOSITION, len(keys))):
                 if keys[at] in words.jobs:
                     yield at, mention.name
                 if keys[at] in words.jobs or not reading.joined[at]:
                     break
+
+
+def _job_before(talk: Talk, reading: Reading, last: int, words: languages.Language) -> int | None:
+    """Find the job in "Secretary of State, Ann Lee": only particles and capitals lie between."""
+    keys, marks = talk.tokens.keys, talk.tokens.marks
+    for at in range(last, max(last - _PORTFOLIO, 0), -1):
+        particle = keys[at] in words.portfolio
+        inside = particle or reading.shapes[at] >= Shape.CAPITAL
+        if not inside or marks[at] not in ("", "," * (at == last)):
+            break
+        if particle and at < last and keys[at - 1] in words.jobs and reading.joined[at - 1]:
+            return at - 1
+    return None
 
 
 def _opening(

@@ -14,9 +14,10 @@ from bnspkid.core.stages import Case
 from bnspkid.core.timeline import Word
 from bnspkid.embedding.network import load_once
 from bnspkid.storage.models import SHIPPED
+from bnspkid.text.context.guesses import Guess
 from bnspkid.text.context.lexicon import FOREIGN
 from bnspkid.text.context.mentions import Form, Mention
-from bnspkid.text.context.model import ContextModel, Guess
+from bnspkid.text.context.model import ContextModel
 from bnspkid.text.context.talk import BLANK, Talk, with_blanks
 from bnspkid.text.first_names import first_names
 from bnspkid.text.language import guess_language

@@ -31,10 +31,12 @@ class Language:
     abbreviations: Words  # a full stop after them ends no sentence
     jobs: Words  # they describe somebody, before a name, after it or in its place
     articles: Words  # the definite ones that stand before a job
+    portfolio: Words  # the small words in a long job, such as Minister for Trade and Industry
     organisations: Words  # a name with one of them is a body's, a place's or a programme's
     feminine: Words  # pronouns and forms of address
     masculine: Words
     first_person: Words  # pronouns, by which patterns tell a clip's sentences from a narrator's
+    second_names: Words  # they end a double first name, and are hardly ever surnames
     particles: Words  # inside names
     lower_particles: Words  # those that are written in lower case there
 
