@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from bnspkid.archive.linking import Voiceprints, link
-from bnspkid.voice.evidence import log_prior_odds
 
 DIMENSIONS, PER_SHOW = 192, 10
-SLOPE, OFFSET = 40.0, -14.0  # about CAM++'s calibration
+SLOPE, OFFSET = 22.9, -10.5  # as the shipped calibration of CAM++ gives them in a show
 
 
 def simulate(shows: int, first: NDArray | None = None) -> tuple[NDArray, NDArray]:
@@ -44,18 +43,21 @@ def pairs(*labels: NDArray) -> int:
 
 def measure(size: int) -> None:
     people, vectors = simulate(size // PER_SHOW)
-    lines = np.full(size, SLOPE), np.full(size, OFFSET + log_prior_odds(size))
+    lines = np.full(size, SLOPE), np.full(size, OFFSET)
     prints = Voiceprints(
         vectors, *lines, [str(at // PER_SHOW) for at in range(size)], [None] * size
     )
     start = time.process_time()
-    groups, _ = link(prints)
+    groups, _ = link(prints, 1 << size.bit_length())
     seconds, right = time.process_time() - start, pairs(groups, people)
+    often = np.bincount(people)[people] >= 50
+    joined = np.bincount(groups)[groups] > 1
     print(
         f"{size} speaker-shows: linked in {seconds:.1f} CPU s, "
         f"peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB; "
         f"{len(set(groups))} voices for {len(set(people))} people, "
-        f"pair precision {right / pairs(groups):.2%}, recall {right / pairs(people):.2%}"
+        f"pair precision {right / pairs(groups):.2%}, recall {right / pairs(people):.2%}; "
+        f"{joined[often].mean():.1%} of the shows of people heard 50 times are linked"
     )
 
 

@@ -10,11 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bnspkid.archive.index import Index, as_json
-from bnspkid.archive.linking import SLACK, Voiceprints, link, stable_ids
+from bnspkid.archive.linking import SLACK, Voiceprints, link, stable_ids, trial_prior
 from bnspkid.archive.pooling import Appearance, Lesson, lessons
 from bnspkid.core.names import name_key
 from bnspkid.core.result import Evidence
-from bnspkid.voice.evidence import log_prior_odds
 
 _ESTABLISHED = 50  # shows: a voice heard in more is not taken apart for one show's sake
 _MANY = 2000  # changed speakers, from which it is quicker to link everybody afresh
@@ -37,15 +36,14 @@ def relink(index: Index) -> None:
     if not (changed or people):
         return
     population = 1 << int(index.value("SELECT COUNT(*) FROM voices")).bit_length()
-    prior = log_prior_odds(population)
     if afresh := population != index.setting("population") or len(changed) > _MANY:
         rows = index.rows("SELECT * FROM voices")
     else:
-        people |= {row["person"] for row in changed} | _sounding_like(index, changed, prior)
+        people |= {row["person"] for row in changed} | _sounding_like(index, changed, population)
         query = "SELECT * FROM voices WHERE person IN (SELECT value FROM json_each(?)) AND linked"
         rows = changed + index.rows(query, as_json([*people]))
     rows.sort(key=lambda row: (row["show"], row["speaker"]))
-    groups, belonging = _groups(rows, prior, hold=not afresh)
+    groups, belonging = _groups(rows, population, hold=not afresh)
     issued = index.setting("ids_issued", 0)
     ids = stable_ids(groups.tolist(), [row["person"] for row in rows], issued + 1)
     members: defaultdict[int, list[_Member]] = defaultdict(list)
@@ -71,30 +69,34 @@ def _arrays(rows: Sequence[sqlite3.Row]) -> tuple[NDArray, NDArray, NDArray]:
     return vectors.reshape(len(rows), -1), slopes, offsets
 
 
-def _sounding_like(index: Index, changed: Sequence[sqlite3.Row], prior: float) -> set[int]:
+def _sounding_like(index: Index, changed: Sequence[sqlite3.Row], population: int) -> set[int]:
     if not (changed := list(filter(_is_linkable, changed))):
         return set()
     (vectors, slopes, offsets), found = _arrays(changed), set()
-    cursor = index.db.execute("SELECT * FROM centroids")
+    cursor = index.db.execute(
+        "SELECT *, (SELECT COUNT(*) FROM voices WHERE person = centroids.person) AS size "
+        "FROM centroids"
+    )
     while block := cursor.fetchmany(2000):
         means, own_slopes, own_offsets = _arrays(block)
         doubled = (
             (means @ vectors.T) * (own_slopes[:, None] + slopes) + own_offsets[:, None] + offsets
         )
+        prior = trial_prior(population, np.array([max(row["size"], 1) for row in block]))
         near = np.flatnonzero(doubled.max(axis=1) / 2 + prior > -SLACK)
         found |= {block[at]["person"] for at in near}
     return found
 
 
-def _groups(rows: Sequence[sqlite3.Row], prior: float, *, hold: bool) -> tuple[NDArray, NDArray]:
+def _groups(rows: Sequence[sqlite3.Row], population: int, *, hold: bool) -> tuple[NDArray, NDArray]:
     """Return each row's group, and the probability that it belongs there."""
     groups, belonging = len(rows) + np.arange(len(rows)), np.ones(len(rows))
     heard = [at for at, row in enumerate(rows) if _is_linkable(row)]
     if own := [rows[at] for at in heard]:
         vectors, slopes, offsets = _arrays(own)
         given = [row["given"] and name_key(row["given"]) for row in own]
-        prints = Voiceprints(vectors, slopes, offsets + prior, [row["show"] for row in own], given)
-        first, belonging[heard] = link(prints, _held(own, given) if hold else None)
+        prints = Voiceprints(vectors, slopes, offsets, [row["show"] for row in own], given)
+        first, belonging[heard] = link(prints, population, _held(own, given) if hold else None)
         groups[heard] = np.array(heard)[first]
     # A speaker whose vector was of a former voice model stays with the person that they were.
     homes = {rows[at]["person"]: groups[at] for at in heard}

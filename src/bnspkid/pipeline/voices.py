@@ -22,7 +22,13 @@ from bnspkid.pipeline.stages import Stages
 from bnspkid.storage.digests import digest, file_digest
 from bnspkid.voice.calibration import Calibration, Scores
 from bnspkid.voice.cosine import CosineScorer
-from bnspkid.voice.evidence import SOURCE, cdf_evidence, posterior_evidence, same_voice_chances
+from bnspkid.voice.evidence import (
+    SOURCE,
+    cdf_evidence,
+    log_prior_odds,
+    posterior_evidence,
+    same_voice_chances,
+)
 from bnspkid.voice.gallery import Member
 from bnspkid.voice.scoring import enroll, model_norms, score
 from bnspkid.voice.speech import crops, speaker_spans
@@ -162,12 +168,14 @@ class Voices:
         probes = self._probes(turns, self.vectors(run, turns, vectors))
         heard = self._matched(probes, [model for model, _ in probes.values()])
         adapted = self.calibration.adapted(list(heard.values()), square=True)
+        # A model that finds more lookalikes is trusted less between shows, as with a gallery.
+        doubt = float(log_prior_odds(1, self.calibration.other_voices) - log_prior_odds(1))
         prints = {}
         for at, (speaker, scores) in enumerate(zip(heard, adapted, strict=True)):
             company = None if scores.company is None else scores.company[[at, at]]
             ends = Scores(np.array([0.0, 1.0]), scores.cohort, _LINKED_SECONDS, company=company)
             low, high = self.calibration.log_likelihood_ratios(ends).tolist()
-            prints[speaker] = probes[speaker][0]["vector"], high - low, low
+            prints[speaker] = probes[speaker][0]["vector"], high - low, low + doubt
         return prints
 
     @property

@@ -18,9 +18,9 @@ _LEAST_ODDS = 0.02
 _STRONGEST_DENIAL = 0.98
 
 
-def log_prior_odds(people: int, others: float = OTHER_VOICES) -> float:
+def log_prior_odds(people: float | NDArray, others: float = OTHER_VOICES) -> NDArray:
     """Return the log odds, before listening, that a speaker is a given one of so many people."""
-    return -float(np.log(people + others))
+    return -np.log(np.add(people, others))
 
 
 def same_voice_chances(speakers: Sequence[Scores], calibration: Calibration) -> NDArray:
