@@ -145,3 +145,12 @@ def test_a_near_name_does_not_overwrite_another_surname_in_a_given_transcript(gi
     near = {given: (Person("John Chin"),)}
     assert names(script, **near) == expected
     assert names(script, recognised=True, **near) == {"B": "John Chin"}
+
+
+def test_a_first_name_that_the_recogniser_spelt_otherwise_is_the_same_person():
+    script = f"""
+A: {FILLER} More now from our correspondent Catherine Whitlock. Hi, Katherine.
+B: Well, thanks. {FILLER}
+"""
+    alike = beliefs(script.replace("Katherine", "Catherine"), recognised=True)["B"]
+    assert beliefs(script, recognised=True)["B"] == pytest.approx(alike, abs=0.05)

@@ -85,6 +85,17 @@ def test_a_word_that_is_said_again_later_is_not_taken_for_the_same_saying():
     assert said == "we thank Asha Ran ga ppa. Usher, you know"
 
 
+def test_speech_that_was_skipped_by_a_change_of_speaker_is_heard_again():
+    before = heard(FILLER * 20)
+    change = before[-1].end
+    words = before + heard(FILLER * 20, change + 6)
+    talking = [Turn(0, change, "a"), Turn(change, words[-1].end, "b")]
+    (core,) = excerpts(doubts(words, talking, "en", Expected(())), words).cores
+    assert (core.start, core.end) == (change, change + 6)
+    jingle = [talking[0], Turn(change + 6, words[-1].end, "b")]
+    assert doubts(words, jingle, "en", Expected(())) == []
+
+
 def test_a_lost_sign_off_is_added_and_a_listed_name_is_kept():
     first, second = heard("says Anna Meyer today."), heard("says Anna Myers today. Tom Lee, News.")
     words = spliced(first, second, [Span(0, 3)], [Span(1.4, 3)], [Span(0.34, 1)])

@@ -68,7 +68,7 @@ def gather(
         if listed and listed not in bearers[part]:
             bearers[part].append(listed)
         if not bearers[part]:
-            bearers[part] += _called_familiarly(talk, mentions, cues, own, in_full)
+            bearers[part] += _called_familiarly(talk, mentions, cues, own, in_full, language)
         if not bearers[part]:
             cast.append(Candidate("", nameable=False, part=part))
             bearers[part].append(cast[-1])
@@ -97,11 +97,22 @@ def _listed_bearer(part: Keys, spellings: Spellings, cast: list[Candidate]) -> C
 
 
 def _called_familiarly(
-    talk: Talk, mentions: Sequence[Mention], cues: NDArray, places: list[int], cast: list[Candidate]
+    talk: Talk,
+    mentions: Sequence[Mention],
+    cues: NDArray,
+    places: list[int],
+    cast: list[Candidate],
+    language: str,
 ) -> list[Candidate]:
-    """Take Robin for Robert, or Leti for Leticia, when both names point to the same speaker."""
-    opening = mentions[places[0]].part[0][:_STEM]
-    alike = [c for c in cast if name_tokens(c.name)[0][:_STEM] == opening]
+    """Take Leti for Leticia, or Katherine for Catherine, when both point to the same speaker."""
+    said = mentions[places[0]].part[0]
+
+    def is_like(first: str) -> bool:
+        if first[:_STEM] == said[:_STEM]:
+            return True
+        return talk.recognised and sound_distance(first, said, language) <= SAME_PERSON / 3
+
+    alike = [candidate for candidate in cast if is_like(name_tokens(candidate.name)[0])]
     pointed = _pointed(talk, mentions, cues, places, _FAIR_CUE) if alike else set()
     return [c for c in alike if _pointed(talk, mentions, cues, c.mentions, _SURE_CUE) & pointed]
 

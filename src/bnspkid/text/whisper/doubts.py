@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from math import prod
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ _LIKELY_NAME = 0.4  # a namehood
 _CAPITAL, _PLAIN = 0.4, 0.15  # the chance that an unsure word by a hand-over hides a name
 _HAND_OVER = 3.0, 2.0  # seconds before and after a change of speaker
 _WORDLESS = 1.0  # seconds at the end of a turn, in which a sign-off may have been lost
+_LOST, _LOST_REACH = 3.0, 8.0  # seconds of speech without words, and their most from a change
 _BEFORE, _AFTER = (3.0, 5.5), (1.2, 2.8)  # the least and most seconds of context
 _PUNCTUATION = {".": 0.5, "?": 0.5, "!": 0.5, ",": 0.15}  # worth a pause of so many seconds
 
@@ -42,7 +44,8 @@ def doubts(
     """Return the unsure names and hand-overs, those most worth hearing again first."""
     changes = [words[0].start, *change_times(turns), words[-1].end]
     naming = unite(naming_times(turns))
-    found, named, hearings = list(_wordless(words, turns)), set(), Counter[str]()
+    found = [*_wordless(words, turns), *_lost(words, turns, changes[1:-1])]
+    named, hearings = set(), Counter[str]()
 
     def matters(span: Span) -> float:
         distance = min(abs(change - span.middle) for change in _around(changes, span.middle))
@@ -110,6 +113,24 @@ def _wordless(words: Sequence[Word], turns: Sequence[Turn]) -> Iterator[Doubt]:
         at = bisect_left(words, turn.end, key=lambda word: word.start)
         if at and turn.start < words[at - 1].end < turn.end - _WORDLESS:
             yield Doubt(_PLAIN, Span(max(words[at - 1].end, turn.end - _HAND_OVER[0]), turn.end))
+
+
+def _lost(
+    words: Sequence[Word], turns: Sequence[Turn], changes: Sequence[float]
+) -> Iterator[Doubt]:
+    """Yield the speech by a change of speaker that the first model has skipped each time."""
+    speech = unite(turns)
+    for before, after in pairwise(words):
+        if after.start - before.end < _LOST:
+            continue
+        for change in _around(changes, (before.end + after.start) / 2):
+            start, end = (
+                max(before.end, change - _LOST_REACH),
+                min(after.start, change + _LOST_REACH),
+            )
+            parts = within(speech, Span(start, max(start, end)))
+            if sum(part.duration for part in parts) >= _LOST:
+                yield Doubt(_CAPITAL, Span(parts[0].start, parts[-1].end))
 
 
 def _pause(words: Sequence[Word], earliest: float, latest: float) -> float:
