@@ -74,8 +74,10 @@ class _Stack:
             return self.add("MatMul", x.values, matrix.T)
         scales = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / _FULL
         whole = np.rint(matrix / scales[:, None]).astype(np.int8).T
+        # Without VNNI the runtime rewrites the weights' zero point, and crashes if none is given.
+        zeros = _byte(128), np.array(0, np.int8)
         return self.add(
-            "com.microsoft.MatMulIntegerToFloat", x.values, whole, x.scales, scales, _byte(128)
+            "com.microsoft.MatMulIntegerToFloat", x.values, whole, x.scales, scales, *zeros
         )
 
     def linear(self, x: _Rows, name: str) -> str:

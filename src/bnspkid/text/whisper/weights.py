@@ -33,7 +33,7 @@ _REVISIONS = {  # of the makers' repositories, so that an update of theirs chang
 }
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _SIZE_BY_VOCABULARY = {51864: "tiny.en", 51865: "tiny", 51866: "large-v3"}
-_LAYOUT = 3  # of converted folders; raise it when the conversion changes
+_LAYOUT = 4  # of converted folders; raise it when the conversion changes
 
 Origin = Path | str  # a folder or a hub repository
 
