@@ -4,6 +4,7 @@ from itertools import product
 
 import ctranslate2
 import numpy as np
+import onnx
 import pytest
 import tokenizers
 from faster_whisper.feature_extractor import FeatureExtractor
@@ -68,6 +69,15 @@ def test_both_runtimes_hear_the_same(theirs, audio, precision, tolerance):
             assert network.go_on(window, opening, decoded.tokens[:9], 5) == decoded.tokens[9:14]
 
 
+@pytest.mark.parametrize("part", ["encoder", "decoder"])
+def test_no_two_neighbouring_products_overflow_sixteen_bits(tiny_folder, part):
+    graph = onnx.load(converted(TINY, "int8") / f"{part}.onnx").graph
+    weights = {node.input[1] for node in graph.node if node.op_type == "MatMulIntegerToFloat"}
+    matrices = [onnx.numpy_helper.to_array(t) for t in graph.initializer if t.name in weights]
+    widest = max(np.abs(matrix[::2].astype(int) + matrix[1::2]).max() for matrix in matrices)
+    assert 255 * widest <= np.iinfo(np.int16).max
+
+
 def test_a_windows_words_do_not_depend_on_its_batch(tiny_folder, audio):
     network = OnnxNetwork(converted(TINY, "int8"), threads=1)
     windows = [network.encode(audio.crop(*span)) for span in ((3, 7.5), (19, 31), (7.5, 14))]
@@ -85,7 +95,9 @@ def test_a_greedy_search_times_its_words_as_a_second_pass_would(thinned, audio, 
     for window, decoded in zip(windows, network.decode(windows, opening, 1), strict=True):
         free, wanted = decoded.aligned, network.align(window, opening, decoded.tokens)
         assert np.percentile(np.abs(free.edges - wanted.edges), 90) <= 0.04
-        assert np.abs(free.log_probabilities - wanted.log_probabilities).mean() < 0.03
+        gains = free.log_probabilities - wanted.log_probabilities
+        assert gains[0] > -0.03  # the search bars a quotation mark, which often opens a text
+        assert np.abs(gains[1:]).mean() < 0.02
 
 
 def test_half_the_frames_keep_the_words_and_their_times(thinned, audio):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 
 from bnspkid.text.whisper.tokenizer import Tokenizer
-from bnspkid.text.whisper.transformer import Weights, write_decoder, write_encoder, write_probe
+from bnspkid.text.whisper.transformer import Weights, write_decoder, write_encoder
 
 
 def convert(
@@ -32,7 +32,6 @@ def convert(
     else:
         write_encoder(settings, weights, precision, out / "encoder.onnx")
         write_decoder(settings, weights, precision, out / "decoder.onnx")
-        write_probe(out / "probe.onnx")
         (out / "unspoken.json").write_text(json.dumps(Tokenizer(tokenizer).unspoken()))
 
 

@@ -35,10 +35,8 @@ _THINNING = {(512, False): (2, 0), (768, False): (None, 3), (768, True): (None, 
 class OnnxNetwork:
     def __init__(self, folder: Path, *, threads: int) -> None:
         self.tokenizer = Tokenizer(folder / "tokenizer.json")
-        (error,) = _session(folder / "probe.onnx", 1).run(None, {"byte": np.array([255], np.uint8)})
         self._encoder, self._decoder = (
-            _session(folder / f"{part}.onnx", threads, overflows=error.any())
-            for part in ("encoder", "decoder")
+            _session(folder / f"{part}.onnx", threads) for part in ("encoder", "decoder")
         )
         self._memory = [port.name for port in self._encoder.get_outputs()]
         shapes = {port.name: port.shape for port in self._decoder.get_inputs()}
@@ -209,12 +207,10 @@ def _stacked(windows: Sequence[Encoded]) -> Arrays:
     return memory
 
 
-def _session(path: Path, threads: int, *, overflows: bool = False) -> Any:
-    """Open a graph. Where sums overflow (x86 without VNNI), take the slower, exact kernels."""
+def _session(path: Path, threads: int) -> Any:
     onnxruntime = onnx_runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # it would be planned anew for every length
     options.log_severity_level = 4
-    options.add_session_config_entry("session.x64quantprecision", str(int(overflows)))
     return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])

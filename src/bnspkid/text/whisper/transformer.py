@@ -18,7 +18,8 @@ from bnspkid.text.whisper.graph import MappedGraph
 Weights = Callable[[str], NDArray]  # from a name in transformers' layout to float32
 
 _LAST = np.array([-1])
-# Processors without VNNI add two products in 16 bits, so one side of each product has only 7.
+# Processors without VNNI add two neighbouring products in 16 bits. So either one side of each
+# product has only 7 bits, or each pair of weights is scaled for its sum to fit in 8.
 _HALF, _FULL = 63, 127
 _LEAST_GELU = -0.17
 
@@ -72,12 +73,11 @@ class _Stack:
         """Multiply by the transpose of a matrix of shape (outputs, inputs)."""
         if x.scales is None:
             return self.add("MatMul", x.values, matrix.T)
-        scales = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / _FULL
+        peaks = np.maximum(np.abs(matrix[:, ::2] + matrix[:, 1::2]).max(1), np.abs(matrix).max(1))
+        scales = np.maximum(peaks, 1e-12) / _FULL
         whole = np.rint(matrix / scales[:, None]).astype(np.int8).T
-        # Without VNNI the runtime rewrites the weights' zero point, and crashes if none is given.
-        zeros = _byte(128), np.array(0, np.int8)
         return self.add(
-            "com.microsoft.MatMulIntegerToFloat", x.values, whole, x.scales, scales, *zeros
+            "com.microsoft.MatMulIntegerToFloat", x.values, whole, x.scales, scales, _byte(128)
         )
 
     def linear(self, x: _Rows, name: str) -> str:
@@ -258,11 +258,3 @@ def _cross_attention(stack: _Stack, x: str, number: int, unheard: str) -> tuple[
     heard = times(attention, values, scales, 0)
     heard = add("Add", add("Mul", heard, value_scales), mean)
     return stack.joined(x, add("Transpose", heard, perm=[0, 2, 1, 3]), name), attention
-
-
-def write_probe(out: Path) -> None:
-    """Write a graph whose `sum` is 0 on a processor that adds products of bytes exactly."""
-    add, size = MappedGraph(out), 64
-    x = add("Expand", add.input("byte", [1], np.uint8), np.array([size, size]))
-    product = add("MatMulInteger", x, np.full((size, size), _FULL, np.int8))
-    add.save({"sum": add("Sub", product, np.array(size * _FULL * 255, np.int32))})
