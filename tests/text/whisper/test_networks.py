@@ -95,9 +95,10 @@ def test_a_greedy_search_times_its_words_as_a_second_pass_would(thinned, audio, 
     for window, decoded in zip(windows, network.decode(windows, opening, 1), strict=True):
         free, wanted = decoded.aligned, network.align(window, opening, decoded.tokens)
         assert np.percentile(np.abs(free.edges - wanted.edges), 90) <= 0.04
-        gains = free.log_probabilities - wanted.log_probabilities
-        assert gains[0] > -0.03  # the search bars a quotation mark, which often opens a text
-        assert np.abs(gains[1:]).mean() < 0.02
+        # The search bars a quotation mark, which often opens a text, and `align` does not.
+        rated = network.run(window.states, [opening], [len(opening) - 1], network._unspoken)[0]
+        expected = [rated[0, decoded.tokens[0]], *wanted.log_probabilities[1:]]
+        assert np.abs(free.log_probabilities - expected).mean() < 0.02
 
 
 def test_half_the_frames_keep_the_words_and_their_times(thinned, audio):
